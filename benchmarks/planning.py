@@ -16,6 +16,8 @@ from phantoms import PROGRAM, Table, reconstruct, simulate, toml_value
 SIZE = [36.0, 48.0, 30.0]
 # Where the probe can go, and so the part of the body that is scored.
 PLANES = np.linspace(6, 42, 13)
+EVEN = [[0, 3, 6, 9, 12], [2, 4, 6, 8, 10]]
+RESULT = "planned {:.2%}, even from end to end {:.2%}, even over the middle {:.2%}"
 
 
 def scene(seed: int) -> Table:
@@ -53,29 +55,29 @@ def next_plane(folder: Path, taken: list[int]) -> int:
 
 
 def error(folder: Path) -> float:
-    """The mean relative error. Beyond the outermost plane, the nearest mapped value stands."""
+    """The mean relative error. Beyond the end of the map, the nearest mapped value stands."""
     maps, truth = np.load(reconstruct(folder, "--cell-size", "3") / "maps.npz"), np.load(folder / "truth.npz")
     nearest = [np.abs(maps[axis] - truth[axis][:, None]).argmin(1) for axis in "zyx"]
-    return float(np.nanmean(np.abs(maps["youngs_modulus"][np.ix_(*nearest)] / truth["youngs_modulus"] - 1)))
+    return float(np.mean(np.abs(maps["youngs_modulus"][np.ix_(*nearest)] / truth["youngs_modulus"] - 1)))
 
 
-def compare(seed: int, folder: Path) -> tuple[float, float]:
+def compare(seed: int, folder: Path) -> list[float]:
     whole = tomllib.loads((simulate(scene(seed), folder) / "study.toml").read_text())
-    write_study(folder, whole, [0, 3, 6, 9, 12])
-    even = error(folder)
-    planes = [6]
-    while len(planes) < 5:
+    planned = [6]
+    while len(planned) < 5:
+        write_study(folder, whole, planned)
+        planned.append(next_plane(folder, planned))
+    errors = []
+    for planes in (planned, *EVEN):
         write_study(folder, whole, planes)
-        planes.append(next_plane(folder, planes))
-    write_study(folder, whole, planes)
-    planned = error(folder)
-    print(f"{seed}: even {even:.2%}, planned {planned:.2%} at y = {PLANES[planes]}", flush=True)
-    return even, planned
+        errors.append(error(folder))
+    print(f"{seed}: {RESULT.format(*errors)}; planned y = {PLANES[planned]}", flush=True)
+    return errors
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--volumes", type=int, default=6)
     with tempfile.TemporaryDirectory() as scratch:
-        errors = [compare(seed, Path(scratch) / str(seed)) for seed in range(parser.parse_args().volumes)]
-    print("mean error: even {:.2%}, planned {:.2%}".format(*np.mean(errors, 0)))
+        errors = [compare(seed, Path(scratch) / str(seed)) for seed in range(100, 100 + parser.parse_args().volumes)]
+    print("mean error:", RESULT.format(*np.mean(errors, 0)))

@@ -24,5 +24,19 @@ TEST(Box, ACoarseMeshGivesThePunchItsStiffness) {
   }
 }
 
+TEST(Box, APunchBetweenTheLinesKeepsItsStiffness) {
+  const Body body{.size = {16, 14, 6}, .model = material::StressState::solid};
+  const auto force_on = [&](const Probe& meshed, const Probe& pressing) {
+    return predict(body, box_lines(body, {&meshed, 1}, 1), {{material::isotropic_solid(10, body.poisson)}},
+                   {pressing, {1}}, {})
+        .force[0];
+  };
+  const Probe aligned{{8, 7}, {12, 4.3}};
+  for (const double width : {4.9, 5.3, 5.7}) {
+    const Probe probe{{8, 7}, {12, width}};
+    EXPECT_NEAR(force_on(aligned, probe) / force_on(probe, probe), 1, 0.025) << width;
+  }
+}
+
 }  // namespace
 }  // namespace palpate::inverse

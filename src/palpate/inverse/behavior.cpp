@@ -5,12 +5,11 @@
 #include <cmath>
 
 #include "palpate/core/error.h"
+#include "palpate/inverse/strain_limits.h"
 
 namespace palpate::inverse {
 namespace {
 
-/// Hooke's law errs by about as much as the strain.
-constexpr double largest_linear_strain = 0.06;
 /// Of the largest force: what a simpler behaviour may leave unexplained, in curvature and in relaxation.
 constexpr double negligible_curvature = 0.02;
 constexpr double negligible_relaxation = 0.01;
@@ -66,7 +65,7 @@ Behavior choose_behavior(const Study& study, const std::vector<Noise>& noise) {
     const Acquisition& acquisition = study.acquisitions[index];
     const std::vector<double> amplitudes = step_amplitudes(noise[index], acquisition.displacements.steps());
     const ForceCurve curve(acquisition.force, amplitudes, acquisition.time);
-    const bool large = std::abs(noise[index].typical_strain) > largest_linear_strain;
+    const bool large = std::abs(noise[index].typical_strain) > largest_small_strain;
     const double curved = std::fmin(curve.elastic(2), curve.elastic(3));
     const bool bends = curve.elastic(1) > negligible_curvature && curved < curve.elastic(1) / 3;
     // At small strain a force that bends over is more likely relaxing than softening.

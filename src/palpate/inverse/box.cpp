@@ -46,6 +46,61 @@ std::vector<double> axis_lines(double length, double cell_size, double low, doub
   return lines;
 }
 
+/// The nodes of the top face that a probe holds.
+struct Footprint {
+  std::vector<bool> touched;
+  double stiffness_error = 0;
+};
+
+/// An edge that falls between two lines holds a share of the nodes on the outer one, evenly spread. The
+/// stiffness is linear in that share, to within a tenth of a cell's worth.
+Footprint footprint_of(const fem::Axes& lines, const Body& body, const Probe& probe) {
+  const int axes = body.dimension() - 1;
+  // For each axis and side: the nearest line, and how far outside it the contact should end, in mm.
+  std::array<std::array<int, 2>, 2> last{};
+  std::array<std::array<double, 2>, 2> beyond{};
+  for (int axis = 0; axis < axes; ++axis) {
+    const std::vector<double>& along = lines[axis];
+    for (const int side : {0, 1}) {
+      const double outward = 2 * side - 1;
+      const double edge = probe.center[axis] + outward * probe.width[axis] / 2;
+      const std::size_t line = std::clamp<std::size_t>(nearest(along, edge), 1, along.size() - 2);
+      const double wanted = edge - outward * edge_reach(body) * (along[line + 1] - along[line - 1]) / 2;
+      last[axis][side] = static_cast<int>(nearest(along, wanted));
+      if (edge > along.front() && edge < along.back())
+        beyond[axis][side] = outward * (wanted - along[last[axis][side]]);
+    }
+  }
+
+  const std::array<int, 2> stride = {1, static_cast<int>(lines[0].size())};
+  Footprint footprint{std::vector<bool>(lines[0].size() * (axes == 2 ? lines[1].size() : 1))};
+  for (int j = last[1][0]; j <= last[1][1]; ++j) {
+    for (int i = last[0][0]; i <= last[0][1]; ++i) footprint.touched[j * stride[1] + i] = true;
+  }
+  for (int axis = 0; axis < axes; ++axis) {
+    const int other = 1 - axis;
+    const int count = last[other][1] - last[other][0] + 1;
+    for (const int side : {0, 1}) {
+      const bool grows = beyond[axis][side] > 0;
+      const int line = last[axis][side];
+      const int next = line + (grows == (side == 1) ? 1 : -1);
+      double left = std::abs(beyond[axis][side]);
+      if (count > 2 && next >= 0 && next < lines[axis].size()) {
+        const double per_node = std::abs(lines[axis][next] - lines[axis][line]) / count;
+        const int changed = std::min(count / 2, static_cast<int>(std::lround(left / per_node)));
+        for (int k = 0; k < changed; ++k) {
+          const int place = last[other][0] + (2 * k + 1) * count / (2 * changed);
+          footprint.touched[(grows ? next : line) * stride[axis] + place * stride[other]] = grows;
+        }
+        left -= changed * per_node;
+      }
+      // A punch's stiffness goes by about the root of its width.
+      footprint.stiffness_error += (grows ? -left : left) / probe.width[axis] / 2;
+    }
+  }
+  return footprint;
+}
+
 }  // namespace
 
 fem::Axes box_lines(const Body& body, std::span<const Probe> probes, double cell_size,
@@ -89,26 +144,10 @@ BoxSupports box_supports(const fem::Axes& lines, const Body& body, const Probe& 
   const int face = row * (dimension == 3 ? static_cast<int>(lines[1].size()) : 1);
   const int base = face * (static_cast<int>(lines[depth].size()) - 1);
 
-  BoxSupports supports;
-  std::array<std::array<std::size_t, 2>, 2> contact{};
-  for (int axis = 0; axis < depth; ++axis) {
-    const std::vector<double>& along = lines[axis];
-    for (const int side : {0, 1}) {
-      const double outward = 2 * side - 1;
-      const double edge = probe.center[axis] + outward * probe.width[axis] / 2;
-      const std::size_t line = std::clamp<std::size_t>(nearest(along, edge), 1, along.size() - 2);
-      const double wanted = edge - outward * edge_reach(body) * (along[line + 1] - along[line - 1]) / 2;
-      contact[axis][side] = nearest(along, wanted);
-      // A punch's stiffness goes by about the root of its width.
-      if (edge > along.front() && edge < along.back())
-        supports.stiffness_error += outward * (along[contact[axis][side]] - wanted) / probe.width[axis] / 2;
-    }
-  }
-
+  const Footprint footprint = footprint_of(lines, body, probe);
+  BoxSupports supports{.stiffness_error = footprint.stiffness_error};
   for (int node = 0; node < face; ++node) {
-    const std::size_t i = node % row;
-    const std::size_t j = node / row;
-    const bool touched = i >= contact[0][0] && i <= contact[0][1] && j >= contact[1][0] && j <= contact[1][1];
+    const bool touched = footprint.touched[node];
     if (touched) supports.pressed.push_back(node * dimension + depth);
     supports.fixed.push_back((base + node) * dimension + depth);
     for (int axis = 0; axis < depth; ++axis) {

@@ -1,15 +1,12 @@
 #include "palpate/inverse/conjugate_gradients.h"
 
-#include <numeric>
+#include "palpate/core/dot.h"
 
 namespace palpate::inverse {
 
 std::vector<double> conjugate_gradients(const LinearMap& matrix, const LinearMap& preconditioner,
                                         std::vector<double> right_side, double tolerance,
                                         int most_iterations) {
-  const auto dot = [](const std::vector<double>& a, const std::vector<double>& b) {
-    return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
-  };
   std::vector<double> residual = std::move(right_side);
   std::vector<double> solution(residual.size());
   std::vector<double> direction = preconditioner(residual);

@@ -40,16 +40,23 @@ std::vector<double> distances_to(const Problem& problem, const std::vector<bool>
   return distance;
 }
 
-double widest_gap_between_planes(const Problem& problem) {
+/// How far in elevation an image plane speaks for the tissue: half way to the next plane, and as far as its
+/// probe presses, up to a quarter of its depth. A lone plane must stand for the whole body.
+double reach_of_planes(const Problem& problem) {
+  if (is_one_plane(problem)) return 1e300;
+  double reach = 0;
   std::vector<double> planes;
   for (const Setup& setup : problem.setups) {
     const fem::Axes& grid = setup.acquisition->displacements.grid;
-    if (grid.size() == 3) planes.insert(planes.end(), grid[1].begin(), grid[1].end());
+    if (grid.size() < 3) continue;
+    planes.insert(planes.end(), grid[1].begin(), grid[1].end());
+    if (grid[1].size() == 1)
+      reach = std::max(
+          reach, std::min(setup.acquisition->probe->width[1] / 2, (grid[2].back() - grid[2].front()) / 4));
   }
   std::ranges::sort(planes);
-  double widest = 0;
-  for (std::size_t i = 1; i < planes.size(); ++i) widest = std::max(widest, planes[i] - planes[i - 1]);
-  return widest;
+  for (std::size_t i = 1; i < planes.size(); ++i) reach = std::max(reach, (planes[i] - planes[i - 1]) / 2);
+  return reach;
 }
 
 }  // namespace
@@ -72,10 +79,13 @@ void find_coverage(Problem& problem) {
   }
   problem.gap = distances_to(problem, measured);
   double reach = std::max(bridge, spacing);
-  // Image planes are bridged however far apart they are, and a lone one is extended through the body.
   fem::Extent view = problem.view;
-  if (is_one_plane(problem)) std::tie(view.low[1], view.high[1], reach) = std::tuple(-1e300, 1e300, 1e300);
-  if (problem.domain->dimension() == 3) reach = std::max(reach, widest_gap_between_planes(problem) / 2);
+  if (problem.lines.size() == 3) {
+    const double margin = reach_of_planes(problem);
+    view.low[1] -= margin;
+    view.high[1] += margin;
+    reach = std::hypot(reach, margin + problem.cell_size);
+  }
   for (int cell = 0; cell < cells; ++cell) {
     const bool bridged = problem.gap[cell] <= reach && view.contains(problem.domain->mesh().center(cell));
     problem.seen.push_back(measured[cell] || bridged);

@@ -4,16 +4,44 @@
 #include <cmath>
 
 #include "palpate/core/error.h"
+#include "palpate/core/parallel.h"
 #include "palpate/inverse/describe.h"
 #include "palpate/inverse/mesh_error.h"
+#include "palpate/signal/statistics.h"
 
 namespace palpate::inverse {
 namespace {
 
-/// The change of log modulus from cell to cell that is thought possible anywhere. Round the edges that the
-/// study has shown, it is as large as those edges.
-constexpr double usual_step = 0.25;
-constexpr int edge_spread = 4;
+/// Of the log modulus. Lesions are rare, so most of the doubt is where the map so far departs from its
+/// median.
+constexpr double usual_variance = 0.01;
+constexpr double variance_per_contrast = 0.7;
+/// The correlation length, as a share of the view.
+constexpr double share_of_view = 0.2;
+
+/// Tissue in pieces with sharp edges has a correlation that falls as exp(-distance / length). The cells come
+/// first, then the travels.
+std::vector<double> prior_covariance(const Problem& problem, std::span<const double> log_moduli,
+                                     const std::vector<double>& travels) {
+  const double level = signal::median(log_moduli);
+  std::vector<double> deviations;
+  deviations.reserve(log_moduli.size());
+  for (const double value : log_moduli)
+    deviations.push_back(std::sqrt(usual_variance + variance_per_contrast * std::abs(value - level)));
+  const std::vector<fem::Point> centers = problem.domain->mesh().centers();
+  const double length = share_of_view * problem.view.typical_size();
+  const std::size_t size = centers.size() + travels.size();
+  std::vector<double> covariance(size * size);
+  parallel_for(centers.size(), [&](std::size_t i) {
+    for (std::size_t j = 0; j < centers.size(); ++j) {
+      covariance[i * size + j] =
+          deviations[i] * deviations[j] * std::exp(-fem::distance(centers[i], centers[j]) / length);
+    }
+  });
+  for (std::size_t i = centers.size(); i < size; ++i)
+    covariance[i * (size + 1)] = std::pow(travels[i - centers.size()], 2);
+  return covariance;
+}
 
 std::vector<double> interest_of(const Study& study, const Problem& problem, const Unknowns& unknowns) {
   const auto is_sought = [](const Region& region) { return std::isnan(region.youngs_modulus); };
@@ -30,8 +58,8 @@ std::vector<double> interest_of(const Study& study, const Problem& problem, cons
       });
     });
     const double share = has_regions ? static_cast<double>(inside) / static_cast<double>(samples.size())
-                         : problem.seen[cell] ? 1
-                                              : 0;
+                         : problem.seen[cell] && problem.view.contains(samples[0]) ? 1
+                                                                                   : 0;
     interest[unknowns.index(0, cell)] += share * problem.domain->cell_size(cell);
   }
   if (std::ranges::max(interest) == 0)
@@ -43,25 +71,11 @@ std::vector<double> interest_of(const Study& study, const Problem& problem, cons
 
 Design::Design(const Study& study, const Problem& problem, const Solid& solid,
                const std::vector<double>& travels, std::size_t made, const Progress& progress)
-    : size_(problem.domain->cell_count() + travels.size()),
-      precision_(size_ * size_),
-      factor_(sparse::dense_pattern(static_cast<int>(size_))) {
+    : size_(static_cast<int>(problem.domain->cell_count() + travels.size())) {
   const Unknowns unknowns(problem, materials_on(problem.domain->mesh(), solid),
                           {Variable{.part_of_cell = each_cell(*problem.domain)}});
   std::vector<double> values = unknowns.start();
-  const std::vector<double> steps = smoothed(problem.links, roughness(problem.links, values), edge_spread);
-  for (const auto& [first, second, conductance] : problem.links) {
-    const double weight = conductance / (usual_step * usual_step + (steps[first] + steps[second]) / 2);
-    precision_[first * (size_ + 1)] += weight;
-    precision_[second * (size_ + 1)] += weight;
-    precision_[first * size_ + second] -= weight;
-  }
-  // Without a force only contrasts can be known, so the level must not count as uncertain.
-  const auto cells = static_cast<double>(values.size());
-  for (std::size_t i = 0; i < size_; ++i) {
-    precision_[i * (size_ + 1)] +=
-        i >= values.size() ? std::pow(travels.back(), -2) : (problem.has_force() ? 10 : 1e3) / cells;
-  }
+  covariance_ = prior_covariance(problem, values, travels);
   values.insert(values.end(), travels.begin(), travels.end());
   interest_ = interest_of(study, problem, unknowns);
 
@@ -72,9 +86,8 @@ Design::Design(const Study& study, const Problem& problem, const Solid& solid,
     progress.report("simulating the candidates",
                     static_cast<double>(step) / static_cast<double>(travels.size()));
     offers_.push_back(offer_of(forward, step));
-    if (step < made) add_information(offers_.back().rows, offers_.back().weights(1), precision_);
+    if (step < made) add(step);
   }
-  factorize();
 }
 
 Design::Offer Design::offer_of(const Forward& forward, std::size_t index) {
@@ -117,46 +130,42 @@ std::vector<double> Design::Offer::weights(double load) const {
   return result;
 }
 
-void Design::factorize() {
-  if (!factor_.factorize(
-          [&](int, std::span<double> matrix) { std::ranges::copy(precision_, matrix.begin()); }, true)) {
-    throw ConvergenceError("the plan's equations are singular; check the study with reconstruct --check");
-  }
-  variance_ = 0;
-  factor_.visit_inverse([&](int, std::span<const double> inverse) {
-    for (std::size_t i = 0; i < size_; ++i) variance_ += interest_[i] * inverse[i * (size_ + 1)];
-  });
-}
-
-void Design::add(std::size_t acquisition) {
-  add_information(offers_[acquisition].rows, offers_[acquisition].weights(1), precision_);
-  factorize();
-}
-
-// By Woodbury's identity the covariance falls by Y (I + A Y)⁻¹ Yᵀ, where A holds the weighted rows and Y = Σ
-// Aᵀ.
-double Design::gain(std::size_t acquisition, double load) const {
+// By Woodbury's identity the covariance Σ falls by Y (I + A Y)⁻¹ Yᵀ, where A holds the weighted rows and
+// Y = Σ Aᵀ.
+Design::Fall Design::fall(std::size_t acquisition, double load) const {
   const Offer& offer = offers_[acquisition];
   const std::vector<double> rows = weighted_rows(offer.rows, offer.weights(load));
-  std::vector<double> responses = rows;
-  factor_.solve(responses);
-
   const auto count = static_cast<int>(offer.rows.count());
-  const auto size = static_cast<int>(size_);
+  Fall fall{count, std::vector<double>(rows.size())};
+  const sparse::View a{rows.data(), size_, 1};
+  sparse::multiply_add({count, size_, size_}, 1, a, {covariance_.data(), 1, size_},
+                       {fall.left.data(), count});
+
   sparse::Factor inner(sparse::dense_pattern(count));
   const auto fill = [&](int, std::span<double> matrix) {
     for (int k = 0; k < count * count; ++k) matrix[k] = k / count == k % count ? 1 : 0;
-    sparse::multiply_add({count, count, size}, 1, {rows.data(), size, 1}, {responses.data(), 1, size},
-                         {matrix.data(), count});
+    sparse::multiply_add({count, count, size_}, 1, a, {fall.left.data(), count, 1}, {matrix.data(), count});
   };
-  if (!inner.factorize(fill, true)) return 0;
-  std::vector<double> solved(responses.size());
-  for (std::size_t k = 0; k < solved.size(); ++k) solved[k] = responses[k % count * size_ + k / count];
-  const std::vector<double> by_unknown = solved;
-  inner.solve(solved);
+  if (!inner.factorize(fill, true))
+    throw ConvergenceError("the plan's equations are singular; check the study with reconstruct --check");
+  fall.right = fall.left;
+  inner.solve(fall.right);
+  return fall;
+}
+
+void Design::add(std::size_t acquisition) {
+  const auto [count, left, right] = fall(acquisition, 1);
+  sparse::multiply_add({size_, size_, count}, -1, {left.data(), count, 1}, {right.data(), 1, count},
+                       {covariance_.data(), size_});
+}
+
+double Design::gain(std::size_t acquisition, double load) const {
+  const auto [count, left, right] = fall(acquisition, load);
   double removed = 0;
-  for (std::size_t k = 0; k < solved.size(); ++k) removed += interest_[k / count] * by_unknown[k] * solved[k];
-  return removed / variance_;
+  for (std::size_t k = 0; k < left.size(); ++k) removed += interest_[k / count] * left[k] * right[k];
+  double variance = 0;
+  for (std::size_t i = 0; i < interest_.size(); ++i) variance += interest_[i] * covariance_[i * (size_ + 1)];
+  return removed / variance;
 }
 
 }  // namespace palpate::inverse

@@ -32,16 +32,20 @@ class Design {
     std::vector<double> weights(double load) const;
   };
   static Offer offer_of(const Forward& forward, std::size_t step);
-  void factorize();
 
-  std::size_t size_;
+  /// The covariance would fall by leftᵀ right; both are [unknown, row].
+  struct Fall {
+    int rows;
+    std::vector<double> left;
+    std::vector<double> right;
+  };
+  Fall fall(std::size_t acquisition, double load) const;
+
+  int size_;
   std::vector<Offer> offers_;
   /// For each unknown, the volume of interest that it stands for.
   std::vector<double> interest_;
-  /// The posterior's precision, its factor, and the variance summed over the region of interest.
-  std::vector<double> precision_;
-  sparse::Factor factor_;
-  double variance_ = 0;
+  std::vector<double> covariance_;
 };
 
 }  // namespace palpate::inverse

@@ -8,17 +8,16 @@
 #include "palpate/inverse/alternatives.h"
 #include "palpate/inverse/behavior.h"
 #include "palpate/inverse/mesh_checks.h"
+#include "palpate/inverse/strain_limits.h"
 #include "palpate/material/neural.h"
 #include "palpate/signal/statistics.h"
 
 namespace palpate::inverse {
 namespace {
 
-// Typical strains. Hooke's law errs by about as much as the strain.
+// Typical strains.
 constexpr double impossible_strain = 0.6;
 constexpr double doubtful_strain = 0.25;
-constexpr double largest_linear_strain = 0.1;
-constexpr double doubtful_linear_strain = 0.05;
 constexpr double faint_strain = 1e-4;
 
 // What a fit leaves, against the noise and a share of one cell's shortening.
@@ -122,7 +121,7 @@ std::string find_rejection(const Study& study, const Fit& fit, const Reconstruct
         "in metres, not mm.",
         strain, typical_modulus);
   }
-  if (strain > largest_linear_strain && !fit.problem().domain->kinematics().finite_strain) {
+  if (strain > impossible_linear_strain && !fit.problem().domain->kinematics().finite_strain) {
     return fmt::format(
         "The strain reaches {:.0f}%, which is beyond a linear model. Set behavior = \"hyperelastic\" under "
         "[material] or leave it out, or use only the first steps. If the strain was smaller, the "

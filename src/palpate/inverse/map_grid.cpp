@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
 
 #include "palpate/inverse/parts.h"
 
@@ -12,7 +11,11 @@ MapGrid::MapGrid(const Problem& problem, bool plane_only) {
   const fem::Mesh& mesh = problem.domain->mesh();
   const fem::Extent body = fem::extent_of(mesh.nodes);
   fem::Extent view = problem.view;
-  if (is_one_plane(problem)) std::tie(view.low[1], view.high[1]) = std::pair(body.low[1], body.high[1]);
+  // Between and beside image planes, more is mapped than was measured.
+  for (int cell = 0; problem.lines.size() == 3 && cell < mesh.cell_count(); ++cell) {
+    if (!problem.seen[cell]) continue;
+    for (const int node : mesh.cell(cell)) view.include({view.low[0], mesh.nodes[node][1], view.low[2]});
+  }
   const bool flat = plane_only && is_one_plane(problem);
   for (int axis = 0; axis < mesh.dimension(); axis += flat ? 2 : 1) {
     const double length = body.high[axis] - body.low[axis];

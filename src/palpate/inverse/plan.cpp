@@ -9,15 +9,10 @@
 #include "palpate/inverse/diagnosis.h"
 #include "palpate/inverse/model_based.h"
 #include "palpate/inverse/slab.h"
+#include "palpate/inverse/strain_limits.h"
 #include "palpate/inverse/validate.h"
 
 namespace palpate::inverse {
-namespace {
-
-/// A larger load is offered up to the strain at which a linear model starts to err.
-constexpr double largest_linear_strain = 0.05;
-
-}  // namespace
 
 Plan plan(const Study& study, int count, const Progress& progress) {
   validate(study);
@@ -53,7 +48,7 @@ Plan plan(const Study& study, int count, const Progress& progress) {
   };
   Plan result{.ranking = candidates_at(1)};
   std::vector<Candidate> next = result.ranking;
-  const double larger = std::min(2.0, largest_linear_strain / std::abs(noise.back().typical_strain));
+  const double larger = std::min(2.0, doubtful_linear_strain / std::abs(noise.back().typical_strain));
   if (larger > 1.2) std::ranges::copy(candidates_at(larger), std::back_inserter(result.ranking));
   std::ranges::stable_sort(result.ranking, std::greater<>(), &Candidate::gain);
 

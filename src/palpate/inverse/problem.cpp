@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "palpate/inverse/behavior.h"
@@ -37,16 +38,16 @@ std::vector<std::vector<int>> edge_controls(const fem::Axes& lines, const fem::M
   return controls;
 }
 
-Setup set_up(const Study& study, const Acquisition& acquisition, const Noise& noise, const Problem& problem) {
+Setup set_up(const Acquisition& acquisition, const Noise& noise, const Problem& problem,
+             const std::optional<BoxSupports>& box) {
   std::vector<int> held;
   std::vector<std::vector<int>> controls;
   std::vector<std::vector<int>> gauges;
   int frame_dof = -1;
-  if (study.body) {
-    BoxSupports box = box_supports(problem.lines, *study.body, *acquisition.probe);
-    held = std::move(box.fixed);
-    controls = gauges = {box.pressed};
-    if (acquisition.relative_to_probe) frame_dof = box.pressed.front();
+  if (box) {
+    held = box->fixed;
+    controls = gauges = {box->pressed};
+    if (acquisition.relative_to_probe) frame_dof = box->pressed.front();
   } else {
     controls = edge_controls(problem.lines, problem.domain->mesh());
   }
@@ -96,14 +97,14 @@ Problem build_problem(const Study& study, const std::vector<Noise>& noise, doubl
   problem.links = find_links(*problem.domain, each_cell(*problem.domain), cell_size);
   for (int index = 0; index < study.acquisitions.size(); ++index) {
     const Acquisition& acquisition = study.acquisitions[index];
-    problem.setups.push_back(set_up(study, acquisition, noise[index], problem));
+    const auto box =
+        study.body ? std::optional(box_supports(problem.lines, body, *acquisition.probe)) : std::nullopt;
+    problem.setups.push_back(set_up(acquisition, noise[index], problem, box));
     const std::vector<std::vector<double>> gauges(study.body ? 1 : 0, acquisition.force);
     for (Step& step : find_steps(acquisition, noise[index], gauges, behavior)) {
       step.setup = index;
-      if (study.body)
-        step.force_deviation[0] =
-            std::hypot(step.force_deviation[0],
-                       step.force[0] * box_supports(problem.lines, body, *acquisition.probe).stiffness_error);
+      if (box)
+        step.force_deviation[0] = std::hypot(step.force_deviation[0], step.force[0] * box->stiffness_error);
       problem.add(std::move(step));
     }
   }

@@ -1,15 +1,11 @@
 #include "palpate/inverse/quasi_newton.h"
 
-#include <numeric>
+#include "palpate/core/dot.h"
 
 namespace palpate::inverse {
 namespace {
 
 constexpr std::size_t most_pairs = 40;
-
-double dot(const std::vector<double>& a, const std::vector<double>& b) {
-  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
-}
 
 void add(double factor, const std::vector<double>& term, std::vector<double>& sum) {
   for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += factor * term[i];

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "palpate/core/dot.h"
 #include "palpate/signal/statistics.h"
 
 namespace palpate::inverse {
@@ -29,10 +30,6 @@ constexpr double shared_by_region = 0.5;
 /// At finite strain (benchmarks/laws.py). The factor undoes the forces' extra weight in the fit, and more.
 constexpr double law_bias = 0.005;
 constexpr double rest_inflation = 4;
-
-double dot(std::span<const double> a, std::span<const double> b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
 
 /// Of a body at finite strain: the relative error of the slope at rest of a parabola through the forces. The
 /// posterior understates it, since it takes the law's form as exact.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "palpate/core/dot.h"
 #include "palpate/material/parameters.h"
 #include "palpate/signal/distributions.h"
 
@@ -10,13 +11,6 @@ namespace palpate::material {
 namespace {
 
 using Role = Parameter::Role;
-
-double dot(std::span<const double> a, std::span<const double> b) {
-  double sum = 0;
-#pragma omp simd reduction(+ : sum)
-  for (std::size_t i = 0; i < a.size(); ++i) sum += a[i] * b[i];
-  return sum;
-}
 
 double mean_square(std::span<const double> values) { return dot(values, values) / values.size(); }
 

@@ -6,6 +6,7 @@ project(palpate VERSION 0.1.0 LANGUAGES C CXX)
 
 option(PALPATE_TESTS "Build the tests" OFF)
 option(PALPATE_PYTHON "Build the Python package" OFF)
+option(PALPATE_SANITIZE "Build with sanitizers, and build the fuzzer" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -21,6 +22,9 @@ add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-rest
 # Each shared library that is loaded adds to the start of every run.
 add_link_options("$<$<PLATFORM_ID:Linux>:LINKER:--gc-sections,--as-needed>")
 
+if(PALPATE_SANITIZE)
+  include(cmake/sanitizers.cmake)
+endif()
 include(cmake/dependencies.cmake)
 if(PALPATE_PYTHON)
   include(cmake/python_tools.cmake)

@@ -13,3 +13,5 @@ foreach(folder ${folders})
     add_test(NAME ${folder} COMMAND test_${folder})
   endif()
 endforeach()
+
+add_subdirectory(fuzz)

@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.fixture(scope="session")
 def program():
-    return ROOT / "build" / "palpate"
+    return Path(os.environ.get("PALPATE_PROGRAM", ROOT / "build" / "palpate"))
 
 
 @pytest.fixture(scope="session")

@@ -223,5 +223,22 @@ TEST(TensileFile, RefusesEveryCutWithinALine) {
   }
 }
 
+TEST(TensileFile, RefusesALastNumberWhoseLostEndWouldPassForARuptureOrAPeak) {
+  const auto file = [](std::string_view forces) {
+    std::string text = "Extension (mm),Load (N)\n1,";
+    int row = 1;
+    for (const char letter : forces)
+      text += letter == ' ' ? fmt::format("\n{},", ++row) : std::string{letter};
+    return text;
+  };
+  for (const char* forces :
+       {"96.5 97.53 98.5 99.51 1", "0.61 0.7 0.785 0.87 0", "2.1e-03 2.25e-03 2.4e-03 2.5",
+        "2.1e-03 2.25e-03 2.4e-03 2.55e-0", "0.0004 -0.00013 0.0002 8.5"})
+    EXPECT_REFUSED(read_tensile_file(file(forces)), "cut short") << forces;
+  for (const char* forces : {"96.5 97.53 98.5 99.51 100.5", "96.5 97.53 98.5 99.51 0", "5 5 5 5 4",
+                             "0.61 0.7 0.785 0.87 0\n", "0.003 -0.002 0.001 0.002 0"})
+    EXPECT_EQ(read_tensile_file(file(forces))[0].rows, 5) << forces;
+}
+
 }  // namespace
 }  // namespace palpate::io

@@ -87,6 +87,9 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only re
   } catch (const palpate::InputError& error) {
     console.warn(fmt::format("palpate: {}", error.what()));
     return unusable_input;
+  } catch (const std::bad_alloc&) {
+    console.warn("palpate: out of memory; no results were written");
+    return failed;
   } catch (const std::exception& error) {
     console.warn(fmt::format("palpate: {}", error.what()));
     return failed;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cerrno>
 #include <chrono>
 #include <csignal>
 #include <memory>
@@ -28,8 +29,11 @@ class Screen {
   void write_line(std::FILE* stream, std::string_view line) {
     const std::scoped_lock lock(mutex_);
     if (std::exchange(progress_shown_, false)) std::fputs("\r\033[K", stderr);
-    std::fputs(fmt::format("{}\n", line).c_str(), stream);
-    std::fflush(stream);
+    const bool written =
+        std::fputs(fmt::format("{}\n", line).c_str(), stream) >= 0 && std::fflush(stream) == 0;
+    // What `export` prints is its result.
+    if (!written && stream == stdout && (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
+      throw InputError("standard output cannot be written: {}", std::generic_category().message(errno));
   }
 
   void show_progress(std::string_view stage, double fraction) {
@@ -56,6 +60,8 @@ jobs::Console terminal_console() {
   std::signal(SIGTERM, interrupt);
   // A closed pipe, as after "| head", must not end a run before its files are in place.
   std::signal(SIGPIPE, SIG_IGN);
+  // Past a limit on the size of files, a write then fails with a message.
+  std::signal(SIGXFSZ, SIG_IGN);
   const auto screen = std::make_shared<Screen>();
   return {.print = [screen](std::string_view line) { screen->write_line(stdout, line); },
           .warn = [screen](std::string_view line) { screen->write_line(stderr, line); },

@@ -17,6 +17,8 @@ namespace {
 using fem::CellType;
 using fem::Point;
 
+constexpr int most_instances = 1000;
+
 struct ElementType {
   CellType cell;
   std::size_t nodes;
@@ -178,7 +180,8 @@ MeshContents read_abaqus(std::string_view bytes) {
   Part top, instance;
   Part* current = &top;
   Placement placement;
-  bool past_mesh = false, has_instances = false;
+  bool past_mesh = false;
+  int instances = 0;
   for (const KeywordBlock& block : blocks) {
     check_is_plain(block, past_mesh);
     past_mesh = past_mesh || block.keyword == "endassembly" || block.keyword == "material";
@@ -190,14 +193,15 @@ MeshContents read_abaqus(std::string_view bytes) {
         throw InputError("line {}: this instance names no *PART of the file", block.line);
       current = &(instance = part->second);
       placement = Placement(block);
-      has_instances = true;
+      if (++instances > most_instances)
+        throw InputError("has more than the limit of {} instances", most_instances);
     }
     if (block.keyword == "endinstance") model.add(std::exchange(instance, {}), placement);
     if (block.keyword == "endinstance" || block.keyword == "endpart") current = &top;
   }
   if (current != &top) throw InputError("is cut short inside a part or an instance; write the file again");
   model.add(top, {});
-  if (!has_instances) {
+  if (instances == 0) {
     for (const auto& [name, part] : parts) model.add(part, {});
   }
   if (model.contents.cells.empty()) model.contents.cells = std::move(model.rigid);

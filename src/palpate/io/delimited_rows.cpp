@@ -12,6 +12,7 @@
 namespace palpate::io {
 namespace {
 
+constexpr std::size_t longest_line = 1 << 20;
 constexpr auto nowhere = std::string_view::npos;
 
 /// Spaces, and the zeros and end-of-file marks that some loggers leave.
@@ -25,8 +26,11 @@ std::string_view unpadded(std::string_view text) {
 
 /// Takes the first line off `text`, with its end: LF, CR, CR LF, or the CR CR LF of a doubled conversion.
 std::string_view take_line(std::string_view& text) {
+  const std::size_t most = std::min(text.size(), longest_line);
   std::size_t size = 0;
-  while (size < text.size() && text[size] != '\n' && text[size] != '\r') ++size;
+  while (size < most && text[size] != '\n' && text[size] != '\r') ++size;
+  if (size == longest_line)
+    throw InputError("a line is over the limit of {} MiB, so this is no table", longest_line >> 20);
   const std::string_view line = text.substr(0, size);
   text.remove_prefix(size);
   text.remove_prefix(text.starts_with("\r\n") ? 2 : text.starts_with("\r\r\n") ? 3 : text.empty() ? 0 : 1);

@@ -1,20 +1,21 @@
 #include "palpate/io/files.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <openssl/sha.h>
 #include <unistd.h>
 
 #include <array>
-#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
 
 #include "palpate/core/error.h"
+#include "palpate/io/pending_file.h"
 
 namespace palpate::io {
 namespace {
+
+constexpr std::size_t most_file_bytes = std::size_t{4} << 30;
 
 struct CloseFile {
   void operator()(std::FILE* file) const { std::fclose(file); }
@@ -29,6 +30,9 @@ std::string read_bytes(const Path& path) {
   std::error_code error;
   const auto size = std::filesystem::file_size(path, error);
   if (error) throw InputError("{}: cannot be read: {}", path.string(), error.message());
+  if (size > most_file_bytes)
+    throw InputError("{}: is larger than the limit of {} GiB; split it", path.string(),
+                     most_file_bytes >> 30);
   std::string bytes(size, '\0');
   const File file(std::fopen(path.c_str(), "rb"));
   if (!file || std::fread(bytes.data(), 1, size, file.get()) != size) {
@@ -38,34 +42,17 @@ std::string read_bytes(const Path& path) {
 }
 
 void write_bytes(const Path& path, std::string_view bytes, bool synchronise) {
-  const File file(std::fopen(path.c_str(), "wb"));
+  File file(std::fopen(path.c_str(), "wb"));
+  // A network file system may report a full disk only when the file is closed.
   if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
-      std::fflush(file.get()) != 0 || (synchronise && fsync(fileno(file.get())) != 0)) {
-    throw InputError("cannot be written: {}", last_error());
+      std::fflush(file.get()) != 0 || (synchronise && fsync(fileno(file.get())) != 0) ||
+      std::fclose(file.release()) != 0) {
+    const bool is_full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+    throw InputError("cannot be written: {}{}", last_error(), is_full ? "; make room, and try again" : "");
   }
 }
 
-void write_atomically(const Path& path, std::string_view bytes) {
-  static std::atomic<int> counter;
-  const Path folder = std::filesystem::absolute(path).parent_path();
-  const Path partial = folder / fmt::format(".palpate-{}-{}", getpid(), counter++);
-  std::error_code error;
-  try {
-    write_bytes(partial, bytes, true);
-    if (const auto earlier = std::filesystem::status(path, error); is_regular_file(earlier))
-      std::filesystem::permissions(partial, earlier.permissions(), error);
-    std::filesystem::rename(partial, path, error);
-    if (error) throw InputError("cannot be written: {}", error.message());
-  } catch (const InputError& failure) {
-    std::filesystem::remove(partial, error);
-    throw InputError("{}: {}", path.string(), failure.what());
-  }
-  // The new name is on the disk only once its folder is.
-  if (const int descriptor = open(folder.c_str(), O_RDONLY); descriptor >= 0) {
-    fsync(descriptor);
-    close(descriptor);
-  }
-}
+void write_atomically(const Path& path, std::string_view bytes) { PendingFile(path, bytes).commit(); }
 
 std::string sha256(std::string_view bytes) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};

@@ -7,20 +7,26 @@
 namespace palpate::io {
 namespace {
 
-/// Copying a value recurses, so a deep one would overflow the stack.
-void check_nesting(std::string_view text) {
-  constexpr int deepest = 100;
-  int depth = 0;
+/// Copying a value recurses, so a deep one would overflow the stack; and each key is compared with all
+/// before.
+void check_limits(std::string_view text) {
+  constexpr std::size_t most_bytes = 1 << 30, deepest = 100, most_keys = 2000;
+  if (text.size() > most_bytes) throw InputError("its JSON is larger than the limit of 1 GiB");
+  std::vector<std::size_t> keys;  // Of each list or object that is open.
   bool in_string = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char letter = text[i];
     if (letter == '"') in_string = !in_string;
     if (in_string) {
       if (letter == '\\') ++i;
-    } else if (letter == ']' || letter == '}') {
-      --depth;
-    } else if ((letter == '[' || letter == '{') && ++depth > deepest) {
-      throw InputError("its JSON is nested deeper than the limit of {} levels", deepest);
+    } else if (letter == '[' || letter == '{') {
+      keys.push_back(0);
+      if (keys.size() > deepest)
+        throw InputError("its JSON is nested deeper than the limit of {} levels", deepest);
+    } else if ((letter == ']' || letter == '}') && !keys.empty()) {
+      keys.pop_back();
+    } else if (letter == ':' && !keys.empty() && ++keys.back() > most_keys) {
+      throw InputError("an object in its JSON has more than the limit of {} keys", most_keys);
     }
   }
 }
@@ -32,7 +38,7 @@ std::string json_text(const Json& value, int indent) {
 }
 
 Json parse_json(std::string_view text) {
-  check_nesting(text);
+  check_limits(text);
   try {
     return Json::parse(text);
   } catch (const Json::exception& error) {

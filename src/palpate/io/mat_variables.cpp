@@ -37,9 +37,22 @@ std::vector<Element> top_elements(const ByteSource& source, bool big_endian) {
   return elements;
 }
 
+/// A packed element starts with the tag of its content.
+std::size_t unpacked_size(const Element& element, bool big_endian) {
+  if (!element.compressed) return element.tagged.size;
+  std::string tag(tag_size, '\0');
+  inflating_stream(element.tagged.part(tag_size, element.tagged.size - tag_size))(tag.data(), tag_size);
+  return tag_size + static_cast<std::size_t>(decode_numbers(tag, 2, {'u', 4, big_endian})[1]);
+}
+
 /// matio would unpack a variable from its start for every frame, and never reach its checksum.
 void write_unpacked(const std::string& header, const std::vector<Element>& elements,
                     const std::string& name) {
+  std::size_t stated = 0;
+  for (const Element& element : elements) stated += unpacked_size(element, header.ends_with("MI"));
+  if (stated > most_unpacked_bytes)
+    throw InputError("unpacks to more than the limit of {} GiB; save it with -v7.3",
+                     most_unpacked_bytes >> 30);
   std::ofstream file(name, std::ios::binary);
   file << header;
   std::string block(1 << 18, '\0');
@@ -55,9 +68,7 @@ void write_unpacked(const std::string& header, const std::vector<Element>& eleme
         compressed ? inflating_stream(tagged.part(tag_size, tagged.size - tag_size)) : copy;
     while (const std::size_t count = stream(block.data(), block.size())) {
       written += count;
-      if (written > most_unpacked_bytes)
-        throw InputError("unpacks to more than the limit of {} GiB; save it with -v7.3",
-                         most_unpacked_bytes >> 30);
+      if (written > stated) refuse_as_damaged();
       if (!file.write(block.data(), count).flush())
         throw InputError("cannot be unpacked into {}; set TMPDIR to a folder with room", name);
     }

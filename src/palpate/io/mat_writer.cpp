@@ -28,6 +28,13 @@ bool write_variable(mat_t* file, const std::string& name, const Array& array) {
   return variable && Mat_VarWrite(file, variable.get(), MAT_COMPRESSION_NONE) == 0;
 }
 
+/// A tag, and the array's flags, shape, name and values, each as an element of the format.
+std::size_t stored_size(const std::string& name, const Array& array) {
+  const auto element = [](std::size_t bytes) { return bytes <= 4 ? 8 : 8 + (bytes + 7) / 8 * 8; };
+  return 8 + element(8) + element(4 * std::max<std::size_t>(array.shape.size(), 2)) + element(name.size()) +
+         element(array.values.size() * (array.storage == Array::Storage::float64 ? 8 : 4));
+}
+
 }  // namespace
 
 std::string mat_bytes(const NamedArrays& arrays) {
@@ -36,15 +43,15 @@ std::string mat_bytes(const NamedArrays& arrays) {
       Mat_CreateVer(temporary.name.c_str(), "MATLAB 5.0 MAT-file, written by palpate", MAT_FT_MAT5),
       Mat_Close);
   bool written = file != nullptr;
-  std::size_t value_bytes = 0;
+  std::size_t least_size = 128;
   for (const auto& [name, array] : arrays) {
     written = written && write_variable(file.get(), name, array);
-    value_bytes += array.values.size() * (array.storage == Array::Storage::float64 ? 8 : 4);
+    least_size += stored_size(name, array);
   }
   file.reset();
   std::string bytes = read_bytes(temporary.name);
   // matio does not report a full disk.
-  if (!written || bytes.size() < value_bytes) {
+  if (!written || bytes.size() < least_size) {
     throw InputError("{}: cannot be written; set TMPDIR to a folder with room", temporary.name);
   }
   return bytes;

@@ -5,10 +5,10 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include <algorithm>
 #include <cerrno>
 
 #include "palpate/core/error.h"
+#include "palpate/io/folder_swap.h"
 
 namespace palpate::io {
 namespace fs = std::filesystem;
@@ -18,37 +18,43 @@ std::uint32_t checksum_of(std::string_view bytes) {
   return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
+[[noreturn]] void refuse_folder(const Path& folder, const fs::filesystem_error& failure) {
+  throw InputError("{}: cannot be written: {}; choose another --out", folder.string(),
+                   failure.code().message());
+}
+
 }  // namespace
 
-OutputFolder::OutputFolder(Path folder) : folder_(std::move(folder)), staging_(folder_ / ".palpate-partial") {
-  std::error_code error;
-  created_ = fs::create_directories(folder_, error);
-  if (!error) {
+OutputFolder::OutputFolder(Path folder) : folder_(std::move(folder)), staging_(staging_folder(folder_)) {
+  try {
+    created_ = fs::create_directories(folder_);
     lock_ = open(folder_.c_str(), O_RDONLY | O_CLOEXEC);
     if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
       close(lock_);
       throw InputError("{}: another run is writing here; wait for it, or choose another --out",
                        folder_.string());
     }
-    fs::remove_all(staging_, error);  // Left by a run that was killed.
-    fs::create_directory(staging_, error);
-  }
-  if (error) {
+    settle_folder(folder_);
+    fs::create_directories(staging_);
+  } catch (const fs::filesystem_error& failure) {
     close(lock_);
-    throw InputError("{}: cannot be written: {}; choose another --out", folder_.string(), error.message());
+    refuse_folder(folder_, failure);
   }
 }
 
 OutputFolder::~OutputFolder() {
-  std::error_code ignored;
-  fs::remove_all(staging_, ignored);
-  if (created_) fs::remove(folder_, ignored);  // Succeeds only while it is empty.
+  try {
+    settle_folder(folder_);
+    if (created_ && fs::is_empty(folder_)) fs::remove(folder_);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next run tries again.
+  }
   close(lock_);
 }
 
 void OutputFolder::write(const Path& name, std::string_view bytes) {
-  std::error_code reported_by_the_write;
-  if (name.has_parent_path()) fs::create_directories(staging_ / name.parent_path(), reported_by_the_write);
+  std::error_code error;
+  if (name.has_parent_path()) fs::create_directories(staging_ / name.parent_path(), error);
+  if (error) refuse_folder(folder_, fs::filesystem_error("", error));
   within((folder_ / name).string(), [&] { write_bytes(staging_ / name, bytes, false); });
   const std::uint32_t checksum = checksum_of(bytes);
   const std::scoped_lock lock(mutex_);
@@ -63,43 +69,43 @@ std::vector<OutputFile> OutputFolder::files() const {
   return files;
 }
 
-void OutputFolder::remove_if_stale(const OutputFile& file, const Inputs& inputs) const {
-  if (checksums_.contains(file.name) || file.name.is_absolute()) return;
+bool OutputFolder::holds(const OutputFile& file) const {
+  if (file.name.is_absolute()) return false;
   std::error_code error;
   const Path path = fs::canonical(folder_, error) / file.name;
   // A name that leads anywhere else, by ".." or a link, is not this folder's.
-  if (fs::canonical(path, error) != path || !fs::is_regular_file(path, error) || inputs.contains(path))
-    return;
+  if (fs::canonical(path, error) != path || !fs::is_regular_file(path, error)) return false;
   try {
-    if (checksum_of(read_bytes(path)) != file.crc32) return;
+    return checksum_of(read_bytes(path)) == file.crc32;
   } catch (const InputError&) {
-    return;
+    return false;
   }
-  // Then the folders that this leaves empty.
-  Path name = file.name;
-  while (!name.empty() && fs::remove(folder_ / name, error)) name = name.parent_path();
 }
 
-void OutputFolder::commit(const Inputs& inputs, const std::vector<OutputFile>& earlier) {
-  // A folder that is new moves as a whole.
-  std::vector<Path> written;
+void OutputFolder::commit(const Inputs& inputs, const std::vector<OutputFile>& earlier) try {
+  std::vector<Path> stale;
+  for (const OutputFile& file : earlier) {
+    if (!checksums_.contains(file.name) && holds(file) && !inputs.contains(folder_ / file.name))
+      stale.push_back(file.name);
+  }
+  std::vector<Path> outgoing = stale;
   for (const auto& [name, checksum] : checksums_) {
-    const Path top = *name.begin();
-    if (written.empty() || written.back() != top) written.push_back(fs::exists(folder_ / top) ? name : top);
+    const Path path = folder_ / name;
+    if (const auto status = fs::symlink_status(path); !fs::exists(status) || fs::is_directory(status))
+      continue;
+    if (inputs.contains(path))
+      throw InputError("{}: this input would be overwritten; choose another --out", path.string());
+    outgoing.push_back(name);
   }
-  for (const Path& name : written) {
-    if (fs::exists(folder_ / name) && inputs.contains(folder_ / name)) {
-      throw InputError("{}: this input would be overwritten; choose another --out",
-                       (folder_ / name).string());
-    }
+  swap_files(folder_, std::move(outgoing));
+  // Then the folders that are left empty.
+  std::error_code not_empty;
+  for (Path& name : stale) {
+    do name = name.parent_path();
+    while (!name.empty() && fs::remove(folder_ / name, not_empty));
   }
-  for (const Path& name : written) {
-    std::error_code error;
-    if (name.has_parent_path()) fs::create_directories(folder_ / name.parent_path(), error);
-    fs::rename(staging_ / name, folder_ / name, error);
-    if (error) throw InputError("{}: cannot be written: {}", (folder_ / name).string(), error.message());
-  }
-  for (const OutputFile& file : earlier) remove_if_stale(file, inputs);
+} catch (const fs::filesystem_error& failure) {
+  refuse_folder(folder_, failure);
 }
 
 }  // namespace palpate::io

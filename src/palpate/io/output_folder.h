@@ -33,13 +33,14 @@ class OutputFolder {
   /// Those written so far, sorted by name.
   std::vector<OutputFile> files() const;
 
-  /// Moves the files into place. It refuses to replace one of the run's own `inputs`. It then removes
+  /// Whether the folder already has this file, with this content.
+  bool holds(const OutputFile& file) const;
+
+  /// Moves the files into place, all or none. It refuses to replace one of the run's own `inputs`. It removes
   /// the files of an `earlier` run that this one did not write, but for inputs and any changed since.
   void commit(const Inputs& inputs, const std::vector<OutputFile>& earlier = {});
 
  private:
-  void remove_if_stale(const OutputFile& file, const Inputs& inputs) const;
-
   Path folder_;
   Path staging_;
   bool created_ = false;

@@ -7,6 +7,7 @@
 
 #include "palpate/core/error.h"
 #include "palpate/io/base64.h"
+#include "palpate/io/expansion.h"
 #include "palpate/io/mesh_file.h"
 #include "palpate/io/number_type.h"
 
@@ -35,7 +36,7 @@ std::vector<double> parse_numbers(std::string_view text, std::size_t count) {
 /// The arrays of a file, in whichever way each is stored.
 class Arrays {
  public:
-  explicit Arrays(std::string_view bytes) {
+  explicit Arrays(std::string_view bytes) : file_size_(bytes.size()) {
     // Raw appended bytes are not XML, so the parser gets only what comes before them.
     std::string xml(bytes.substr(0, bytes.find("<AppendedData")));
     if (xml.size() < bytes.size()) {
@@ -91,6 +92,7 @@ class Arrays {
   /// the size of each, that of the last, and each one's packed size.
   std::string unpack(std::string_view stored, std::size_t size) const {
     const NumberType word = number_type(file_.attribute("header_type").as_string("UInt32"));
+    if (word.kind != 'u') refuse_as_cut();
     const auto take = [&](double count) {
       if (count > static_cast<double>(stored.size())) refuse_as_cut();
       const std::string_view taken = stored.substr(0, static_cast<std::size_t>(count));
@@ -106,12 +108,14 @@ class Arrays {
       if (first < static_cast<double>(size)) refuse_as_cut();
       return std::string(take(static_cast<double>(size)));
     }
+    check_expansion(file_size_, size);
     const std::vector<double> header = take_words(first + 2);
     std::string bytes;
     for (std::size_t block = 2; block < header.size() && bytes.size() < size; ++block) {
       const std::string_view packed = take(header[block]);
       auto length = static_cast<uLongf>(std::min(header[0], best_packing * header[block]));
       const std::size_t start = bytes.size();
+      check_expansion(file_size_, start + length);
       bytes.resize(start + length);
       if (uncompress(reinterpret_cast<Bytef*>(&bytes[start]), &length,
                      reinterpret_cast<const Bytef*>(packed.data()), packed.size()) != Z_OK)
@@ -122,6 +126,7 @@ class Arrays {
     return bytes;
   }
 
+  std::size_t file_size_;
   pugi::xml_document document_;
   pugi::xml_node file_;
   std::string_view appended_;

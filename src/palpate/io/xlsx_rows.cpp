@@ -7,6 +7,7 @@
 
 #include "palpate/core/error.h"
 #include "palpate/core/text.h"
+#include "palpate/io/expansion.h"
 #include "palpate/io/files.h"
 #include "palpate/io/rows.h"
 #include "palpate/io/zip_archive.h"
@@ -113,7 +114,7 @@ class MergedCells {
 
 class XlsxRows final : public RowSource {
  public:
-  explicit XlsxRows(std::string_view bytes) : archive_(bytes, most_unpacked_bytes) {
+  explicit XlsxRows(std::string_view bytes) : archive_(bytes, most_unpacked_bytes), file_size_(bytes.size()) {
     if (std::ranges::find(archive_.names(), "xl/workbook.xml") == archive_.names().end()) {
       throw InputError(
           "this is a zip archive but no xlsx workbook; export the raw data as CSV, text or xlsx");
@@ -161,6 +162,9 @@ class XlsxRows final : public RowSource {
         fields[column] = field;
       }
       merged.fill(line, fields);
+      // Shared text, merged cells and gaps all take more room here than in the file.
+      for (const Field& field : fields) spread_size_ += 1 + field.text.size();
+      check_expansion(file_size_, spread_size_);
       visitor({line, fields});
     }
   }
@@ -200,6 +204,7 @@ class XlsxRows final : public RowSource {
   }
 
   ZipArchive archive_;
+  std::size_t file_size_, spread_size_ = 0;
   std::vector<std::string> names_, parts_, strings_;
   std::set<std::string> inline_strings_;
   std::vector<bool> percent_styles_;

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <pugixml.hpp>
 
 #include "palpate/core/error.h"
 #include "palpate/io/files.h"
 #include "palpate/io/table_writer.h"
 #include "palpate/io/temporary_file.h"
 #include "palpate/io/text_decoding.h"
+#include "palpate/io/zip_archive.h"
 
 namespace palpate::io {
 namespace {
@@ -60,11 +62,25 @@ lxw_error write_sheet(lxw_worksheet* sheet, const Table& table, lxw_format* bold
   return LXW_NO_ERROR;
 }
 
+/// libxlsxwriter packs temporary files without asking whether they were written to the end.
+bool is_whole(std::string_view workbook) try {
+  ZipArchive archive(workbook, SIZE_MAX);
+  return std::ranges::all_of(archive.names(), [&](const std::string& name) {
+    std::string part = archive.read(name);
+    return static_cast<bool>(
+        pugi::xml_document().load_buffer_inplace(part.data(), part.size(), pugi::parse_minimal));
+  });
+} catch (const InputError&) {
+  return false;
+}
+
 }  // namespace
 
 std::string xlsx_bytes(std::span<const Table> tables) {
   const TemporaryFile file;
-  lxw_workbook* book = workbook_new(file.name.c_str());
+  std::string scratch = Path(file.name).parent_path();
+  lxw_workbook_options options{.tmpdir = scratch.data()};
+  lxw_workbook* book = workbook_new_opt(file.name.c_str(), &options);
   if (book == nullptr) throw std::bad_alloc();
   // A fixed date, the start of 2000, so that the same results give the same bytes.
   lxw_doc_properties properties{.created = 946684800};
@@ -76,9 +92,11 @@ std::string xlsx_bytes(std::span<const Table> tables) {
     if (error == LXW_NO_ERROR) error = write_sheet(add_sheet(book, table.name), table, bold);
   }
   const lxw_error closing = workbook_close(book);
-  if (error == LXW_NO_ERROR) error = closing;
   if (error != LXW_NO_ERROR) throw InputError("the workbook cannot be written: {}", lxw_strerror(error));
-  return read_bytes(file.name);
+  std::string bytes = read_bytes(file.name);
+  if (closing != LXW_NO_ERROR || !is_whole(bytes))
+    throw InputError("{}: cannot be written; set TMPDIR to a folder with room", file.name);
+  return bytes;
 }
 
 }  // namespace palpate::io

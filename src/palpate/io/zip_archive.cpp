@@ -5,6 +5,7 @@
 #include <ctime>
 
 #include "palpate/core/error.h"
+#include "palpate/io/expansion.h"
 
 namespace palpate::io {
 namespace {
@@ -35,7 +36,7 @@ std::string content_of(const Source& source) {
 
 }  // namespace
 
-ZipArchive::ZipArchive(std::string_view bytes, std::size_t limit) : limit_(limit) {
+ZipArchive::ZipArchive(std::string_view bytes, std::size_t limit) : size_(bytes.size()), limit_(limit) {
   if (bytes.empty()) throw InputError("the file is empty");
   if (!bytes.starts_with("PK")) throw InputError("not a zip archive");
   Archive archive = open_archive(source_of(bytes), ZIP_RDONLY);
@@ -57,6 +58,7 @@ std::string ZipArchive::read(const std::string& name) {
     throw InputError("the file unpacks to more than the limit of {} MiB; split it", limit_ >> 20);
   }
   unpacked_ += status.size;
+  check_expansion(size_, unpacked_);
   // Grown as it is read, since the stated size may be false. The checksum is tested at the end of the data.
   std::string content;
   for (std::size_t block = 1 << 22; content.size() <= status.size; block *= 2) {

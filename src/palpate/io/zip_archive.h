@@ -25,6 +25,7 @@ class ZipArchive {
  private:
   std::shared_ptr<zip> archive_;
   std::vector<std::string> names_;
+  std::size_t size_;
   std::size_t limit_;
   std::size_t unpacked_ = 0;
 };

@@ -8,6 +8,7 @@
 #include "palpate/core/error.h"
 #include "palpate/io/material_file.h"
 #include "palpate/io/npz.h"
+#include "palpate/io/pending_file.h"
 #include "palpate/io/quantities.h"
 #include "palpate/io/solver_export.h"
 #include "palpate/material/parameters.h"
@@ -54,10 +55,10 @@ material::Material load_material(Run& run) {
   return chosen;
 }
 
-void write_file(const io::Path& path, std::string_view bytes) {
+io::PendingFile pending_file(const io::Path& path, std::string_view bytes) {
   std::error_code reported_by_the_write;
   std::filesystem::create_directories(path.parent_path(), reported_by_the_write);
-  io::write_atomically(path, bytes);
+  return {path, bytes};
 }
 
 void warn_of_stress(const Console& console, const material::Material& material, bool has_time,
@@ -90,7 +91,7 @@ int write_stress(Run& run) {
     return solid_stress(material, file.array("deformation"),
                         has_time ? file.array("time").values : std::vector<double>());
   });
-  write_file(out, io::npz_bytes({{"stress", stress}}));
+  pending_file(out, io::npz_bytes({{"stress", stress}})).commit();
   warn_of_stress(run.console, material, has_time, stress);
   run.console.print(
       fmt::format("{} stresses (first Piola-Kirchhoff, kPa): {}", stress.values.size() / 9, out.string()));
@@ -109,14 +110,15 @@ void save_export(Run& run, const io::SolverExport& exported) {
   const io::Path out = run.settings.path("out");
   const io::Path fortran = io::Path(out).replace_extension(".f");
   refuse_others_file(out);
+  const io::PendingFile cards = pending_file(out, exported.text);
   if (!exported.subroutine.empty()) {
     if (fortran == out)
       throw InputError("{}: the subroutine needs that name; end --out in .inp", out.string());
     refuse_others_file(fortran);
-    write_file(fortran, exported.subroutine);
+    pending_file(fortran, exported.subroutine).commit();
     run.console.print("Subroutine: " + fortran.string());
   }
-  write_file(out, exported.text);
+  cards.commit();
   run.console.print("Material: " + out.string());
 }
 

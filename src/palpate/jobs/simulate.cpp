@@ -1,15 +1,14 @@
 #include "palpate/jobs/simulate.h"
 
-#include <nlohmann/json.hpp>
-#include <set>
+#include <map>
 
 #include "palpate/core/error.h"
 #include "palpate/io/displacement_file.h"
-#include "palpate/io/json_file.h"
 #include "palpate/io/material_file.h"
 #include "palpate/io/npz.h"
 #include "palpate/io/scene_file.h"
 #include "palpate/io/study_writer.h"
+#include "palpate/jobs/earlier_run.h"
 #include "palpate/jobs/simulate_tensile.h"
 #include "palpate/report/contents_page.h"
 #include "palpate/report/imaging_pages.h"
@@ -22,27 +21,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The files that an earlier simulation wrote into the folder and that nobody has changed since.
-std::set<io::Path> untouched_outputs(const io::Path& folder) {
-  std::set<io::Path> names;
-  std::error_code error;
-  const auto finished = fs::last_write_time(folder / "run.json", error);
-  if (error) return names;
-  Json record = Json::parse(io::read_bytes(folder / "run.json"), nullptr, false);
-  if (!record.is_object() || record["command"] != "simulate") return names;
-  for (const Json& name : record["outputs"]) {
-    if (name.is_string() && fs::last_write_time(folder / name.get<std::string>(), error) <= finished) {
-      names.insert(name.get<std::string>());
-    }
-  }
-  return names;
-}
-
 /// A simulation's files have the names of real measurements and of files that people write.
 void protect_other_files(const io::OutputFolder& output) {
-  const std::set<io::Path> untouched = untouched_outputs(output.path());
+  std::map<io::Path, std::uint32_t> earlier;
+  for (const auto& [name, checksum] : earlier_outputs(output.path(), "simulate")) earlier[name] = checksum;
   for (const auto& [name, checksum] : output.files()) {
-    if (name != "report.html" && fs::exists(output.path() / name) && !untouched.contains(name)) {
+    if (name == "report.html" || !fs::exists(output.path() / name)) continue;
+    if (!output.holds({name, earlier.contains(name) ? earlier[name] : checksum})) {
       throw InputError(
           "{}: would be overwritten, and is not as a simulation left it; move it, or choose another --out",
           (output.path() / name).string());

@@ -6,9 +6,9 @@
 #include <set>
 
 #include "palpate/core/error.h"
-#include "palpate/io/json_file.h"
 #include "palpate/io/specimen_sheet.h"
 #include "palpate/io/tensile_file.h"
+#include "palpate/jobs/earlier_run.h"
 
 namespace palpate::jobs {
 namespace {
@@ -17,21 +17,17 @@ namespace fs = std::filesystem;
 
 /// The names of the files and folders that palpate wrote in this folder.
 std::set<io::Path> own_outputs(const io::Path& folder) {
-  std::set<io::Path> names;
-  if (!fs::is_regular_file(folder / "run.json")) return names;
-  try {
-    Json record = io::parse_versioned_document(io::read_bytes(folder / "run.json"), "run", 1);
-    // Simulated tests are made to be read.
-    if (record["command"] == "simulate" || record["command"] == "demo")
-      return {"truth.csv", "labels.csv", "specimens.csv"};
-    for (const Json& output : record["outputs"]) {
-      if (output.is_string()) names.insert(*io::Path(output.get<std::string>()).begin());
-    }
-    names.insert("picks.csv");
-    if (record["command"] == "tensile") names.insert("processed");
-  } catch (const InputError&) {
-    return {};  // Another program's run.json.
+  Json record = run_record(folder);
+  if (record.is_null()) return {};
+  // Simulated tests are made to be read.
+  if (record["command"] == "simulate" || record["command"] == "demo")
+    return {"truth.csv", "labels.csv", "specimens.csv"};
+  std::set<io::Path> names{"picks.csv"};
+  for (const Json& output : record["outputs"]) {
+    const std::string name = output.is_string() ? output.get<std::string>() : "";
+    names.insert(name.substr(0, name.find('/')));
   }
+  if (record["command"] == "tensile") names.insert("processed");
   return names;
 }
 

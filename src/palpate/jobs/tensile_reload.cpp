@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "palpate/core/error.h"
-#include "palpate/io/json_file.h"
+#include "palpate/jobs/earlier_run.h"
 #include "palpate/jobs/reviewed_picks.h"
 #include "palpate/jobs/tensile_batch.h"
 #include "palpate/jobs/tensile_command.h"
@@ -13,13 +13,9 @@
 namespace palpate::jobs {
 
 std::optional<Settings> tensile_run_settings(Run& run, const io::Path& folder) {
-  const io::Path file = folder / "run.json";
-  if (!std::filesystem::is_regular_file(file)) return std::nullopt;
-  const std::string bytes = run.inputs.read(file);
-  if (bytes.find("palpate-run") == std::string::npos) return std::nullopt;  // Another program's.
-  return within(file.string(), [&]() -> std::optional<Settings> {
-    Json record = io::parse_versioned_document(bytes, "run", 1);
-    if (record["command"] != "tensile") return std::nullopt;
+  Json record = run_record(folder, &run.inputs);
+  if (record["command"] != "tensile") return std::nullopt;
+  return within((folder / "run.json").string(), [&] {
     return Settings(all_options(tensile_job()), Settings::words_from(record["settings"]));
   });
 }

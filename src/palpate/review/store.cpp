@@ -19,8 +19,10 @@ class FileLock {
   explicit FileLock(const io::Path& path)
       : descriptor_(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
     // In a shared folder it may be a colleague's.
-    if (descriptor_ < 0 && errno == EACCES && std::filesystem::exists(path))
+    if (descriptor_ < 0 && errno == EACCES) {
       descriptor_ = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+      if (descriptor_ < 0) errno = EACCES;
+    }
     while (descriptor_ < 0 || flock(descriptor_, LOCK_EX) != 0) {
       if (descriptor_ >= 0 && errno == EINTR) continue;
       const std::string cause = std::generic_category().message(errno);

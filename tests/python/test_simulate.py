@@ -1,4 +1,7 @@
 import os
+import re
+import resource
+import subprocess
 import tomllib
 from pathlib import Path
 
@@ -45,6 +48,37 @@ def test_uniform_block_follows_hooke(palpate, tmp_path, body, width, stiffening,
     np.testing.assert_allclose(data["force"], [stiffening * 12 * 0.01 * 100 / 1000], rtol=1e-6)
     np.testing.assert_allclose(data["axial"].squeeze()[:, 3], 0.01 * (10 - data["z"]), atol=1e-8)
     np.testing.assert_allclose(data["lateral"].squeeze()[3], spreading * 0.01 * (data["x"] - 10), atol=1e-8)
+
+
+def test_a_finely_meshed_block_follows_hooke_at_every_step(palpate, tmp_path):
+    scene = BLOCK.format(
+        body="size = [10.0, 10.0, 10.0]",
+        width="[30.0, 30.0]",
+        poisson=0.495,
+        material="youngs_modulus = 12.0",
+        steps="travel = [0.0, 0.1, -0.2]",
+    )
+    simulate(palpate, tmp_path, scene.replace("cell_size = 2.0", "cell_size = 0.45"))
+    data = np.load(tmp_path / "press.npz")
+    np.testing.assert_allclose(data["force"], [0, 0.012, -0.024], rtol=1e-6)
+    np.testing.assert_allclose(data["lateral"][2, 3, 0], -0.495 * 0.02 * (data["x"] - 5), atol=1e-6)
+
+
+def test_a_mesh_too_large_for_the_memory_is_refused_with_one_that_fits(program, tmp_path):
+    def run(cell_size):
+        scene = BLOCK.format(body=SLAB, width=30, poisson=0.3, material="youngs_modulus = 12.0", steps="travel = 0.1")
+        (tmp_path / "scene.toml").write_text(scene.replace("cell_size = 2.0", f"cell_size = {cell_size}"))
+        return subprocess.run(
+            [program, "simulate", tmp_path / "scene.toml", "--out", tmp_path / "out", "--threads", "1"],
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9)),
+            capture_output=True,
+            text=True,
+        )
+
+    refusal = run(0.01)
+    assert refusal.returncode == 2
+    fitting = re.search(r"solver.cell_size: .* cells of (\S+) mm would fit", refusal.stderr)[1]
+    assert run(fitting).returncode == 0
 
 
 def test_a_law_is_solved_at_finite_strain(palpate, tmp_path):

@@ -113,15 +113,6 @@ TEST(Factor, RefusesAMatrixThatIsNotDefinite) {
       Factor(std::make_shared<Pattern>(matrix.positions, matrix.cliques)).factorize(matrix.fill, true));
 }
 
-TEST(Factor, DeterminantScalesWithTheMatrix) {
-  GridMatrix matrix(12, false);
-  const double before = matrix.factorized(true).log_determinant();
-  for (std::vector<double>& clique : matrix.matrices) {
-    for (double& value : clique) value *= 3;
-  }
-  EXPECT_NEAR(matrix.factorized(false).log_determinant() - before, matrix.size() * std::log(3), 1e-9);
-}
-
 TEST(Factor, DoesNotDependOnTheThreadCount) {
   const GridMatrix matrix(120, true);
   std::array<std::vector<double>, 2> solutions;

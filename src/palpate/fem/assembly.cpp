@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "palpate/core/parallel.h"
+#include "palpate/core/vectorize.h"
 #include "palpate/material/law.h"
 #include "palpate/material/parameters.h"
 
@@ -18,7 +20,8 @@ constexpr std::size_t cells_per_task = 256;
 constexpr double incompressible_penalty = 1e4;
 
 /// product = factor x matrix x vector, for a symmetric matrix.
-void multiply(std::size_t size, double factor, const double* matrix, const double* vector, double* product) {
+PALPATE_VECTORIZED void multiply(std::size_t size, double factor, const double* matrix, const double* vector,
+                                 double* product) {
   for (std::size_t i = 0; i < size; ++i, matrix += size) {
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
@@ -43,7 +46,8 @@ Instant::Instant(const Domain& domain, const Materials& materials, std::span<con
     is_linear_ &=
         materials.parameters.empty() ? kind.law->is_straight(kind.parameters.data()) : kind.law->is_hookean;
   }
-  is_proportional_ = is_linear_ && !has_penalty && state_size_ == 0 && materials.kinds.size() == 1 &&
+  is_proportional_ = is_linear_ && !has_penalty && state_size_ == 0 &&
+                     materials.kinds.size() * domain.shapes().size() <= domain.cell_count() &&
                      materials.parameters.empty() && materials.strain_scale.empty();
 }
 
@@ -82,22 +86,30 @@ void Assembly::evaluate(const Instant& instant, const State& state) {
       std::sqrt(std::transform_reduce(cell_forces_.begin(), cell_forces_.end(), cell_forces_.begin(), 0.0));
 }
 
+std::span<double> Assembly::room_for_tangents(std::size_t count) {
+  const std::size_t size = count * dofs_ * dofs_;
+  if (size != std::exchange(tangent_room_, size)) tangents_ = sparse::allocate(size);
+  return {tangents_.get(), size};
+}
+
 void Assembly::evaluate_proportional(const Instant& instant, const State& state) {
   const Domain& domain = instant.domain();
   const std::size_t square = dofs_ * dofs_;
-  tangents_.resize(domain.shapes().size() * square);
+  const std::vector<material::Material>& kinds = instant.materials().kinds;
+  const std::size_t count = domain.shapes().size() * kinds.size();
+  const std::span<double> tangents = room_for_tangents(count);
   const std::array<double, most_dofs> at_rest{};
-  const material::Material& material = instant.materials().kinds[0];
-  parallel_chunks(domain.shapes().size(), cells_per_task, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t shape = begin; shape < end; ++shape) {
-      evaluate_element(domain, domain.shapes()[shape].example,
+  parallel_chunks(count, cells_per_task, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t index = begin; index < end; ++index) {
+      const material::Material& material = kinds[index % kinds.size()];
+      evaluate_element(domain, domain.shapes()[index / kinds.size()].example,
                        {.material = {&material, material.parameters}, .displacement = at_rest},
-                       {.tangent = std::span(tangents_).subspan(shape * square, square)});
+                       {.tangent = tangents.subspan(index * square, square)});
     }
   });
   parallel_chunks(domain.cell_count(), 4 * cells_per_task, [&](int begin, int end) {
     for (int cell = begin; cell < end; ++cell) {
-      tangent_of_cell_[cell] = domain.shape_of(cell);
+      tangent_of_cell_[cell] = domain.shape_of(cell) * std::ssize(kinds) + instant.materials().kind(cell);
       factors_[cell] = instant.materials().at(cell).stiffness;
       const auto displacement = domain.gather(cell, state.displacement);
       double* force = &cell_forces_[cell * dofs_];
@@ -109,18 +121,18 @@ void Assembly::evaluate_proportional(const Instant& instant, const State& state)
 
 void Assembly::evaluate_each(const Instant& instant, const State& state) {
   const Domain& domain = instant.domain();
-  tangents_.resize(domain.cell_count() * dofs_ * dofs_);
+  const std::span<double> tangents = room_for_tangents(domain.cell_count());
   if (domain.kinematics().leaves_volume_term()) pressure_gradients_.resize(cell_forces_.size());
   std::iota(tangent_of_cell_.begin(), tangent_of_cell_.end(), 0);
   parallel_chunks(domain.cell_count(), cells_per_task, [&](int begin, int end) {
     for (int cell = begin; cell < end; ++cell) {
-      const auto share = [&](std::vector<double>& all) {
+      const auto share = [&](std::span<double> all) {
         const std::size_t count = all.size() / domain.cell_count();
-        return std::span(all).subspan(cell * count, count);
+        return all.subspan(cell * count, count);
       };
       summaries_[cell] = instant.evaluate(cell, state,
                                           {.force = share(cell_forces_),
-                                           .tangent = share(tangents_),
+                                           .tangent = share(tangents),
                                            .pressure_gradient = share(pressure_gradients_),
                                            .new_state = share(internal_)});
     }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "palpate/fem/element.h"
+#include "palpate/sparse/dense.h"
 
 namespace palpate::fem {
 
@@ -32,7 +33,8 @@ class Instant {
   double time_step() const { return time_step_; }
   /// Whether the tangent is the same in every state.
   bool is_linear() const { return is_linear_; }
-  /// Whether every cell's force is its stiffness factor times a matrix that depends on its shape alone.
+  /// Whether every cell's force is its stiffness factor times a matrix that depends on its shape and its kind
+  /// of material alone.
   bool is_proportional() const { return is_proportional_; }
 
   ElementSummary evaluate(int cell, const State& state, const ElementOutput& output) const;
@@ -82,13 +84,15 @@ class Assembly {
  private:
   void evaluate_proportional(const Instant& instant, const State& state);
   void evaluate_each(const Instant& instant, const State& state);
+  std::span<double> room_for_tangents(std::size_t count);
 
   std::size_t dofs_ = 0;
   std::vector<double> force_;
   std::vector<double> cell_forces_;
   double force_scale_ = 0;
   std::vector<ElementSummary> summaries_;
-  std::vector<double> tangents_;
+  sparse::Buffer tangents_;
+  std::size_t tangent_room_ = 0;
   std::vector<int> tangent_of_cell_;
   std::vector<double> factors_;
   std::vector<double> pressure_gradients_;

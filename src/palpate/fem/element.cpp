@@ -11,10 +11,15 @@
 namespace palpate::fem {
 namespace {
 
+/// A number for each of four nodes.
+constexpr int lanes = 4;
+using Vector = double __attribute__((vector_size(8 * lanes)));
+
 template <int D, int Nodes, int Points>
 class Element {
   static constexpr int entries = D * D;
   static constexpr int dofs = D * Nodes;
+  static constexpr int nodes_at_once = std::min(Nodes, lanes);
 
  public:
   Element(const CellShape& shape, material::Kinematics kinematics, const ElementInput& input,
@@ -23,7 +28,13 @@ class Element {
         weights_(shape.weights.data()),
         kinematics_(kinematics),
         in_(input),
-        out_(output) {}
+        out_(output) {
+    for (int q = 0; q < Points; ++q) {
+#pragma GCC unroll 24
+      for (int k = 0; k < dofs; ++k)
+        weighted_[q][k % D][k / D / lanes][k / D % lanes] = weights_[q] * gradient(q, k / D, k % D);
+    }
+  }
 
   ElementSummary evaluate() {
     thread_local std::vector<double> stress_by_parameter;
@@ -42,12 +53,11 @@ class Element {
                        .stress_by_parameter = by_parameter});
     ElementSummary summary;
     for (int q = 0; q < Points; ++q) summary.energy += weights_[q] * energy[q];
-    std::ranges::fill(out_.tangent, 0.0);
     if (kinematics_.leaves_volume_term()) add_volume_term(summary, by_parameter);
     summary.energy *= cell.stiffness * cell.strain_scale;
 
     if (!out_.force.empty()) integrate(stress_.data(), entries, cell.stiffness, out_.force.data());
-    if (!out_.tangent.empty()) add_tangent(cell.stiffness / cell.strain_scale);
+    if (!out_.tangent.empty()) write_tangent(cell.stiffness / cell.strain_scale);
     for (std::size_t k = 0; k < out_.varied.size(); ++k) {
       integrate(&by_parameter[k * entries], out_.varied.size() * entries, cell.stiffness,
                 &out_.force_by_parameter[k * dofs]);
@@ -64,53 +74,73 @@ class Element {
     return gradients_[(point * Nodes + node) * D + axis];
   }
 
+  /// The gradients of four nodes, times the point's weight.
+  const Vector& weighted(int point, int axis, int first) const {
+    return weighted_[point][axis][first / lanes];
+  }
+
   void find_strains() {
     const double factor = 1 / in_.material.strain_scale;
     for (int q = 0; q < Points; ++q) {
-      for (int k = 0; k < entries; ++k) {
-        double sum = 0;
-        for (int a = 0; a < Nodes; ++a) sum += in_.displacement[a * D + k / D] * gradient(q, a, k % D);
-        strain_[q * entries + k] = factor * sum;
+      std::array<double, entries> sum{};
+      for (int a = 0; a < Nodes; ++a) {
+#pragma GCC unroll 9
+        for (int k = 0; k < entries; ++k) sum[k] += in_.displacement[a * D + k / D] * gradient(q, a, k % D);
       }
+#pragma GCC unroll 9
+      for (int k = 0; k < entries; ++k) strain_[q * entries + k] = factor * sum[k];
     }
   }
 
   /// force_ai = factor ∫ stress_ij dN_a/dX_j, with `stride` numbers from one point's stress to the next.
   void integrate(const double* stress, std::size_t stride, double factor, double* force) const {
-    std::array<double, dofs> sum{};
-    for (int q = 0; q < Points; ++q, stress += stride) {
-      for (int a = 0; a < Nodes; ++a) {
-        for (int k = 0; k < entries; ++k)
-          sum[a * D + k / D] += weights_[q] * stress[k] * gradient(q, a, k % D);
+    for (int first = 0; first < Nodes; first += lanes) {
+      Vector sum[D] = {};
+      for (int q = 0; q < Points; ++q) {
+#pragma GCC unroll 9
+        for (int k = 0; k < entries; ++k) sum[k / D] += stress[q * stride + k] * weighted(q, k % D, first);
       }
+#pragma GCC unroll 12
+      for (int k = 0; k < nodes_at_once * D; ++k) force[first * D + k] = factor * sum[k % D][k / D];
     }
-    for (int i = 0; i < dofs; ++i) force[i] = factor * sum[i];
   }
 
-  /// K_ai,bk += factor ∫ dN_a/dX_j A_ijkl dN_b/dX_l.
-  void add_tangent(double factor) const {
-    std::array<std::array<double, dofs>, dofs> sum{};
+  /// K_ai,bk = factor [∫ dN_a/dX_j A_ijkl dN_b/dX_l + the volume's term], for the nodes b from `first`.
+  void write_tangent(int i, int k, int first, double factor) const {
+    Vector volume_slopes{};
+#pragma GCC unroll 4
+    for (int b = 0; b < nodes_at_once; ++b) volume_slopes[b] = volume_slope_[(first + b) * D + k];
+    Vector sum[Nodes];
+#pragma GCC unroll 8
+    for (int a = 0; a < Nodes; ++a) sum[a] = volume_stiffness_ * volume_slope_[a * D + i] * volume_slopes;
     for (int q = 0; q < Points; ++q) {
-      std::array<std::array<double, dofs>, entries> half;
-      for (int ij = 0; ij < entries; ++ij) {
-        const double* row = &tangent_[(q * entries + ij) * entries];
-        for (int b = 0; b < Nodes; ++b) {
-          for (int k = 0; k < D; ++k) {
-            double value = 0;
-            for (int l = 0; l < D; ++l) value += row[k * D + l] * gradient(q, b, l);
-            half[ij][b * D + k] = weights_[q] * value;
-          }
-        }
-      }
-      for (int ai = 0; ai < dofs; ++ai) {
-        for (int j = 0; j < D; ++j) {
-          const double slope = gradient(q, ai / D, j);
-#pragma omp simd
-          for (int bk = 0; bk < dofs; ++bk) sum[ai][bk] += slope * half[ai % D * D + j][bk];
-        }
+#pragma GCC unroll 3
+      for (int j = 0; j < D; ++j) {
+        const double* row = &tangent_[(q * entries + i * D + j) * entries + k * D];
+        Vector half = row[0] * weighted(q, 0, first);
+#pragma GCC unroll 2
+        for (int l = 1; l < D; ++l) half += row[l] * weighted(q, l, first);
+#pragma GCC unroll 8
+        for (int a = 0; a < Nodes; ++a) sum[a] += gradient(q, a, j) * half;
       }
     }
-    for (int k = 0; k < dofs * dofs; ++k) out_.tangent[k] += factor * sum[k / dofs][k % dofs];
+    double* upper = &out_.tangent[i * dofs + first * D + k];
+    double* lower = &out_.tangent[(first * D + k) * dofs + i];
+#pragma GCC unroll 8
+    for (int a = 0; a < Nodes; ++a) {
+      const Vector values = factor * sum[a];
+#pragma GCC unroll 4
+      for (int b = 0; b < nodes_at_once; ++b)
+        upper[a * D * dofs + b * D] = lower[b * D * dofs + a * D] = values[b];
+    }
+  }
+
+  void write_tangent(double factor) const {
+    for (int i = 0; i < D; ++i) {
+      for (int k = i; k < D; ++k) {
+        for (int first = 0; first < Nodes; first += lanes) write_tangent(i, k, first, factor);
+      }
+    }
   }
 
   void add_volume_term(ElementSummary& summary, std::span<double> stress_by_parameter) {
@@ -148,22 +178,22 @@ class Element {
     }
     if (out_.tangent.empty()) return;
 
-    std::array<double, dofs> slope;  // Of the mean dilatation.
-    integrate(cofactor.data(), entries, 1 / volume, slope.data());
+    integrate(cofactor.data(), entries, 1 / volume, volume_slope_.data());
+    volume_stiffness_ = volume * penalty;
     const double factor = penalty / cell.strain_scale;
-    for (int k = 0; k < dofs * dofs; ++k)
-      out_.tangent[k] = cell.stiffness * volume * factor * slope[k / dofs] * slope[k % dofs];
     for (std::size_t i = 0; i < out_.pressure_gradient.size(); ++i)
-      out_.pressure_gradient[i] = factor * slope[i];
+      out_.pressure_gradient[i] = factor * volume_slope_[i];
     // d(cofactor)_ij / dF_kl = (C_ij C_kl - C_il C_kj) / J. With the last pressure, not the new one, this is
     // Newton's method on the mixed problem, whose steps a large bulk modulus does not shorten.
     for (int q = 0; kinematics_.finite_strain && q < Points; ++q) {
       const double* c = &cofactor[q * entries];
-      for (int ij = 0; ij < entries; ++ij) {
-        for (int kl = 0; kl < entries; ++kl) {
-          const double second = c[ij] * c[kl] - c[ij / D * D + kl % D] * c[kl / D * D + ij % D];
-          tangent_[(q * entries + ij) * entries + kl] += in_.pressure / (1 + change[q]) * second;
-        }
+      const double pressure = in_.pressure / (1 + change[q]);
+#pragma GCC unroll 81
+      for (int index = 0; index < entries * entries; ++index) {
+        const int i = index / entries / D, j = index / entries % D, k = index % entries / D, l = index % D;
+        if (i == k || j == l) continue;
+        tangent_[q * entries * entries + index] +=
+            pressure * (c[i * D + j] * c[k * D + l] - c[i * D + l] * c[k * D + j]);
       }
     }
   }
@@ -176,6 +206,10 @@ class Element {
   std::array<double, Points * entries> strain_;
   std::array<double, Points * entries> stress_;
   std::array<double, Points * entries * entries> tangent_;
+  Vector weighted_[Points][D][(Nodes + lanes - 1) / lanes] = {};
+  /// The derivative of the mean dilatation, and the energy's second derivative by that.
+  std::array<double, dofs> volume_slope_{};
+  double volume_stiffness_ = 0;
 };
 
 }  // namespace

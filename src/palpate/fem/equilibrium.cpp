@@ -13,6 +13,11 @@ namespace {
 constexpr int most_iterations = 20;
 constexpr double smallest_part = 1.0 / 256;
 
+/// The most that an iterative solver is asked to cut a residual by: what single precision allows, and what
+/// the next step of Newton's method would not undo.
+constexpr double linear_reduction = 1e-5;
+constexpr double newton_reduction = 1e-2;
+
 double norm(std::span<const double> values) {
   return std::sqrt(std::transform_reduce(values.begin(), values.end(), values.begin(), 0.0));
 }
@@ -34,6 +39,13 @@ std::vector<double> blend(std::span<const double> from, std::span<const double> 
 Equilibrium::Equilibrium(std::shared_ptr<const Supports> supports, const SharedTangent* shared)
     : supports_(std::move(supports)), shared_(shared) {
   if (shared == nullptr) factor_.emplace(supports_->pattern());
+}
+
+Equilibrium::Equilibrium(std::shared_ptr<const Supports> supports, const Axes& lines)
+    : supports_(std::move(supports)) {
+  std::vector<bool> is_free(supports_->domain().dof_count());
+  for (int dof = 0; dof < is_free.size(); ++dof) is_free[dof] = supports_->unknown_of(dof) >= 0;
+  multigrid_.emplace(lines, std::move(is_free));
 }
 
 void Equilibrium::solve_tangent(std::span<double> values) const {
@@ -122,8 +134,9 @@ bool Equilibrium::iterate(const Instant& instant, const Load& load, State& state
       assembly_.advance(domain, {}, state);
       return true;
     }
-    if ((iteration == 0 || !instant.is_linear()) && factor_ && !factorize(load.springs)) return false;
-    solve_tangent(residual);
+    const double reduction = std::clamp(0.3 * tolerance / residual_,
+                                        instant.is_linear() ? linear_reduction : newton_reduction, 0.1);
+    if (!find_step(residual, reduction, iteration == 0 || !instant.is_linear(), load.springs)) return false;
     supports_->expand(residual, step);
     assembly_.advance(domain, step, state);
     // A body that returns to rest has no forces for its residual to be small against.
@@ -132,23 +145,33 @@ bool Equilibrium::iterate(const Instant& instant, const Load& load, State& state
   return false;
 }
 
-bool Equilibrium::factorize(std::span<const double> springs) {
-  const std::size_t dofs = supports_->domain().dofs_per_cell();
-  const std::size_t size = dofs + (supports_->tied_dof() >= 0 ? 1 : 0);
+bool Equilibrium::find_step(std::span<double> values, double reduction, bool is_new,
+                            std::span<const double> springs) {
   // An indefinite tangent is shifted until the step goes downhill.
   return std::ranges::any_of(std::array{0.0, 1e-6, 1e-4, 1e-2}, [&](double shift) {
-    const auto fill = [&](int cell, std::span<double> matrix) {
-      const auto [values, factor] = assembly_.tangent(cell);
-      if (size > dofs) std::ranges::fill(matrix, 0.0);
-      for (std::size_t i = 0; i < dofs; ++i) {
-        for (std::size_t j = 0; j < dofs; ++j) matrix[i * size + j] = factor * values[i * dofs + j];
-        matrix[i * size + i] += shift * std::abs(matrix[i * size + i]);
-      }
-      for (std::size_t k = 0; !springs.empty() && k < matrix.size(); ++k)
-        matrix[k] += springs[cell * matrix.size() + k];
-    };
-    return factor_->factorize(fill, true);
+    if (shared_ == nullptr && (is_new || shift > 0) && !prepare(shift, springs)) return false;
+    if (multigrid_) return multigrid_->solve(values, reduction);
+    solve_tangent(values);
+    return true;
   });
+}
+
+bool Equilibrium::prepare(double shift, std::span<const double> springs) {
+  const std::size_t dofs = supports_->domain().dofs_per_cell();
+  const std::size_t size = dofs + (supports_->tied_dof() >= 0 ? 1 : 0);
+  const auto fill = [&](int cell, std::span<double> matrix) {
+    const Assembly::Tangent tangent = assembly_.tangent(cell);
+    if (size > dofs) std::ranges::fill(matrix, 0.0);
+    for (std::size_t i = 0; i < dofs; ++i) {
+#pragma omp simd
+      for (std::size_t j = 0; j < dofs; ++j)
+        matrix[i * size + j] = tangent.factor * tangent.values[i * dofs + j];
+      matrix[i * size + i] += shift * std::abs(matrix[i * size + i]);
+    }
+    for (std::size_t k = 0; !springs.empty() && k < matrix.size(); ++k)
+      matrix[k] += springs[cell * matrix.size() + k];
+  };
+  return multigrid_ ? multigrid_->prepare(fill) : factor_->factorize(fill, true);
 }
 
 void Equilibrium::add_springs(std::span<const double> springs, double factor,

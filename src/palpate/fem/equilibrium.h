@@ -8,6 +8,7 @@
 #include "palpate/fem/assembly.h"
 #include "palpate/fem/shared_tangent.h"
 #include "palpate/sparse/factor.h"
+#include "palpate/sparse/multigrid.h"
 
 namespace palpate::fem {
 
@@ -27,6 +28,9 @@ class Equilibrium {
  public:
   /// With a `shared` tangent, which must be up to date at each solve, it factorises nothing itself.
   explicit Equilibrium(std::shared_ptr<const Supports> supports, const SharedTangent* shared = nullptr);
+  /// Takes its steps by multigrid, and so cannot `balance`. The mesh must be `box_mesh(lines)` in 3-D, with
+  /// no tied dofs or grips.
+  Equilibrium(std::shared_ptr<const Supports> supports, const Axes& lines);
 
   /// Starts from `state`. A change that is too large for one step is taken in parts; if even those fail, it
   /// throws ConvergenceError. `tolerance` is on the residual, against the cells' forces.
@@ -43,8 +47,11 @@ class Equilibrium {
 
  private:
   bool iterate(const Instant& instant, const Load& load, State& state, double tolerance);
+  /// Replaces a residual by Newton's step, which need only cut it by `reduction`. Returns false if it fails.
+  bool find_step(std::span<double> values, double reduction, bool is_new, std::span<const double> springs);
+  /// Gives the solver the tangent, with its diagonal raised by the fraction `shift`.
+  bool prepare(double shift, std::span<const double> springs);
   void solve_tangent(std::span<double> values) const;
-  bool factorize(std::span<const double> springs);
   /// result += factor x springs x displacement.
   void add_springs(std::span<const double> springs, double factor, std::span<const double> displacement,
                    std::span<double> result) const;
@@ -53,7 +60,8 @@ class Equilibrium {
   Assembly assembly_;
   /// Of the tangent on the unknowns, at the last Newton iterate.
   std::optional<sparse::Factor> factor_;
-  const SharedTangent* shared_;
+  std::optional<sparse::Multigrid> multigrid_;
+  const SharedTangent* shared_ = nullptr;
   double residual_ = 0;
 };
 

@@ -9,30 +9,37 @@ Supports::Supports(std::shared_ptr<const Domain> domain, std::span<const int> he
     : domain_(std::move(domain)), tied_dof_(tied.empty() ? -1 : tied[0]) {
   constexpr int unnumbered = -2;
   unknown_of_dof_.assign(domain_->dof_count(), unnumbered);
-  std::vector<sparse::Position> positions;
-  if (!tied.empty()) positions.push_back(sparse::everywhere);
+  if (!tied.empty()) positions_.push_back(sparse::everywhere);
   for (const int dof : tied) unknown_of_dof_[dof] = 0;
   for (const std::vector<int>& grip : grips) {
-    for (const int dof : grip) unknown_of_dof_[dof] = static_cast<int>(positions.size());
-    positions.push_back(sparse::everywhere);
+    for (const int dof : grip) unknown_of_dof_[dof] = static_cast<int>(positions_.size());
+    positions_.push_back(sparse::everywhere);
   }
   for (const int dof : held) unknown_of_dof_[dof] = -1;
   for (int dof = 0; dof < domain_->dof_count(); ++dof) {
     if (unknown_of_dof_[dof] != unnumbered) continue;
-    unknown_of_dof_[dof] = static_cast<int>(positions.size());
-    positions.push_back(domain_->mesh().nodes[dof / domain_->dimension()]);
+    unknown_of_dof_[dof] = static_cast<int>(positions_.size());
+    positions_.push_back(domain_->mesh().nodes[dof / domain_->dimension()]);
   }
-
-  sparse::Cliques cliques;
-  std::vector<int> unknowns;
   for (int cell = 0; cell < domain_->cell_count(); ++cell) {
-    unknowns.clear();
-    for (const int dof : domain_->dofs(cell)) unknowns.push_back(unknown_of_dof_[dof]);
-    if (std::ranges::count(unknowns, -1) > 0) held_cells_.push_back(cell);
-    if (!tied.empty()) unknowns.push_back(0);
-    cliques.add(unknowns);
+    if (std::ranges::any_of(domain_->dofs(cell), [&](int dof) { return unknown_of(dof) < 0; }))
+      held_cells_.push_back(cell);
   }
-  pattern_ = std::make_shared<sparse::Pattern>(positions, cliques);
+}
+
+const std::shared_ptr<const sparse::Pattern>& Supports::pattern() const {
+  std::call_once(has_pattern_, [this] {
+    sparse::Cliques cliques;
+    std::vector<int> unknowns;
+    for (int cell = 0; cell < domain_->cell_count(); ++cell) {
+      unknowns.clear();
+      for (const int dof : domain_->dofs(cell)) unknowns.push_back(unknown_of(dof));
+      if (tied_dof_ >= 0) unknowns.push_back(0);
+      cliques.add(unknowns);
+    }
+    pattern_ = std::make_shared<sparse::Pattern>(positions_, cliques);
+  });
+  return pattern_;
 }
 
 std::vector<double> Supports::reduce(std::span<const double> at_dofs) const {

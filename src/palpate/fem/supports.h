@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -19,8 +20,9 @@ class Supports {
 
   const Domain& domain() const { return *domain_; }
   const std::shared_ptr<const Domain>& shared_domain() const { return domain_; }
-  const std::shared_ptr<const sparse::Pattern>& pattern() const { return pattern_; }
-  int unknown_count() const { return pattern_->size(); }
+  /// Found when it is first asked for, since only a factorisation needs it.
+  const std::shared_ptr<const sparse::Pattern>& pattern() const;
+  int unknown_count() const { return static_cast<int>(positions_.size()); }
   /// -1 for a held dof.
   int unknown_of(int dof) const { return unknown_of_dof_[dof]; }
   /// One of the tied dofs, or -1.
@@ -38,7 +40,9 @@ class Supports {
   std::vector<int> unknown_of_dof_;
   int tied_dof_;
   std::vector<int> held_cells_;
-  std::shared_ptr<const sparse::Pattern> pattern_;
+  std::vector<sparse::Position> positions_;
+  mutable std::once_flag has_pattern_;
+  mutable std::shared_ptr<const sparse::Pattern> pattern_;
 };
 
 }  // namespace palpate::fem

@@ -1,13 +1,26 @@
 #include "palpate/inverse/memory.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "palpate/core/error.h"
 #include "palpate/inverse/view.h"
 
 namespace palpate::inverse {
+namespace {
+
+/// The machine's, or less under `ulimit -v`.
+double memory_bytes() {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &limit);
+  return std::min(static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)),
+                  static_cast<double>(limit.rlim_cur));
+}
+
+}  // namespace
 
 double factor_bytes(int dimension, double nodes, double unknowns_per_node) {
   // The fill of nested dissection, and the largest fronts beside it.
@@ -16,17 +29,26 @@ double factor_bytes(int dimension, double nodes, double unknowns_per_node) {
   return sizeof(double) * unknowns_per_node * unknowns_per_node * entries;
 }
 
+double factor_bytes(std::vector<double> sides, double unknowns_per_node) {
+  if (sides.size() == 2) return factor_bytes(2, sides[0] * sides[1], unknowns_per_node);
+  // A slab is cut as a plane is, until cubes are left.
+  std::ranges::sort(sides);
+  const double cubes = sides[1] * sides[2] / (sides[0] * sides[0]);
+  return cubes * factor_bytes(3, std::pow(sides[0], 3), unknowns_per_node) *
+         (1 + 0.6 * std::log2(sides[1] / sides[0]));
+}
+
+bool fits_in_memory(double bytes) { return bytes <= 0.8 * memory_bytes(); }
+
 void require_memory(double cell_size, const std::function<double(double)>& bytes_at) {
-  const double memory =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  if (bytes_at(cell_size) <= 0.8 * memory) return;
+  if (fits_in_memory(bytes_at(cell_size))) return;
   double fitting = std::pow(10, std::floor(std::log10(cell_size)));
-  while (bytes_at(fitting) > 0.8 * memory && fitting < 1e6 * cell_size)
+  while (!fits_in_memory(bytes_at(fitting)) && std::isfinite(fitting))
     fitting += std::pow(10, std::floor(std::log10(fitting) + 1e-9) - 1);
   throw InputError(
-      "cells of {:g} mm would need about {:.3g} GB of memory, and this machine has {:.0f} GB; cells of "
+      "cells of {:g} mm would need about {:.3g} GB of memory, and this machine allows {:.3g} GB; cells of "
       "{:.2g} mm would fit",
-      cell_size, bytes_at(cell_size) / 1e9, memory / 1e9, fitting);
+      cell_size, bytes_at(cell_size) / 1e9, memory_bytes() / 1e9, fitting);
 }
 
 void require_memory(const Study& study, double cell_size, std::size_t variables, std::size_t steps) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <vector>
 
 #include "palpate/inverse/study.h"
 
@@ -9,6 +10,10 @@ namespace palpate::inverse {
 
 /// Roughly the peak of a sparse factorisation on a grid with this many unknowns at each node, in bytes.
 double factor_bytes(int dimension, double nodes, double unknowns_per_node);
+/// The same for a box with this many nodes along each side.
+double factor_bytes(std::vector<double> sides, double unknowns_per_node);
+
+bool fits_in_memory(double bytes);
 
 /// Throws InputError, with the cell size that would fit, if `bytes_at(cell_size)` exceeds the machine's
 /// memory.

@@ -31,4 +31,8 @@ struct Prediction {
 Prediction predict(const Body& body, const fem::Axes& lines, const fem::Materials& materials,
                    const Press& press, std::span<const fem::Point> points, const Progress& progress = {});
 
+/// Roughly the memory that `predict` takes with cells of this size throughout.
+double prediction_bytes(const Body& body, double cell_size, std::span<const material::Material> kinds,
+                        bool finite_strain);
+
 }  // namespace palpate::inverse

@@ -19,7 +19,9 @@ inline double volume_change(Kinematics kinematics, const double* displacement_gr
   };
   double trace = 0;
   double determinant = 0;
+#pragma GCC unroll 3
   for (int i = 0; i < dimension; ++i) {
+#pragma GCC unroll 3
     for (int j = 0; j < dimension; ++j) {
       derivative[i * dimension + j] = f(i + 1, j + 1) * f(i + 2, j + 2) - f(i + 1, j + 2) * f(i + 2, j + 1);
     }

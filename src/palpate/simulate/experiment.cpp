@@ -6,31 +6,44 @@
 #include "palpate/core/error.h"
 #include "palpate/core/parallel.h"
 #include "palpate/core/random.h"
+#include "palpate/inverse/memory.h"
 #include "palpate/inverse/predict.h"
 #include "palpate/inverse/validate.h"
 
 namespace palpate::simulate {
 namespace {
 
-/// Finer than the measurements, by a ratio that keeps the mesh from lining up with one built on them.
-double cell_size(const Scene& scene) {
-  constexpr double golden_ratio = 0.618;
-  const int dimension = scene.body.dimension();
+double size_for(const inverse::Body& body, double cells) {
   double volume = 1;
-  for (const double length : scene.body.size) volume *= length;
-  const auto size_for = [&](double cells) { return std::pow(volume / cells, 1.0 / dimension); };
-  if (!std::isnan(scene.cell_size)) {
-    const double smallest = size_for(dimension == 2 ? 4e6 : 3e5);
-    if (scene.cell_size < smallest)
-      throw InputError("solver.cell_size is below the limit of {:.3g} mm for this body", smallest);
-    return scene.cell_size;
-  }
+  for (const double length : body.size) volume *= length;
+  return std::pow(volume / cells, 1.0 / body.dimension());
+}
+
+/// Finer than the measurements, by a ratio that keeps the mesh from lining up with one built on them.
+double default_cell_size(const Scene& scene) {
+  constexpr double golden_ratio = 0.618;
   double size = std::ranges::min(scene.body.size) / 50;
   for (const Press& press : scene.presses) {
     const std::vector<double>& across = press.view[0];
     if (across.size() > 1) size = std::min(size, across[1] - across[0]);
   }
-  return std::max(golden_ratio * size, size_for(dimension == 2 ? 4e5 : 3e4));
+  return std::max(golden_ratio * size, size_for(scene.body, scene.body.dimension() == 2 ? 4e5 : 3e4));
+}
+
+/// Throws InputError if the mesh is too large to solve.
+double cell_size(const Scene& scene) {
+  // Beyond this, the places of the cells' dofs overflow an int.
+  constexpr double most_cells = 5e7;
+  const double size = std::isnan(scene.cell_size) ? default_cell_size(scene) : scene.cell_size;
+  const Phantom phantom(scene);
+  within("solver.cell_size", [&] {
+    inverse::require_memory(size, [&](double tried) {
+      return inverse::prediction_bytes(scene.body, tried, phantom.materials(), scene.finite_strain);
+    });
+    if (const double smallest = size_for(scene.body, most_cells); size < smallest)
+      throw InputError("the limit is {:.3g} mm for this body", smallest);
+  });
+  return size;
 }
 
 /// A cell that an edge cuts gets the geometric mean of its moduli, which lies between the bounds of Reuss and

@@ -1,10 +1,12 @@
 #include "palpate/sparse/dense.h"
 
+#include <sys/mman.h>
 #include <tbb/scalable_allocator.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdint>
 #include <cstring>
 #include <new>
 
@@ -129,7 +131,7 @@ StripProduct* widest_strip_product() {
 
 /// Gauss-Jordan elimination in place, with row exchanges unless the matrix is definite. Columns are padded
 /// with zeros to a multiple of eight.
-PALPATE_VECTORIZED bool gauss_jordan(int size, Block a, bool definite, double& log_determinant) {
+PALPATE_VECTORIZED bool gauss_jordan(int size, Block a, bool definite) {
   using Vector = double __attribute__((vector_size(64), aligned(8), may_alias));
   const int vectors = static_cast<int>(a.stride) / 8;
   std::array<int, largest_pivot_block> exchanged;
@@ -142,7 +144,6 @@ PALPATE_VECTORIZED bool gauss_jordan(int size, Block a, bool definite, double& l
     exchanged[k] = best;
     const double pivot = a(best, k);
     if (!std::isnormal(pivot) || (definite && pivot < 0)) return false;
-    log_determinant += std::log(std::abs(pivot));
     const double reciprocal = 1 / pivot;
     for (int j = 0; j < size; ++j) {
       row[j] = a(best, j) * reciprocal;
@@ -161,6 +162,15 @@ PALPATE_VECTORIZED bool gauss_jordan(int size, Block a, bool definite, double& l
     if (exchanged[k] != k) std::swap_ranges(&a(0, k), &a(size, k), &a(0, exchanged[k]));
   }
   return true;
+}
+
+/// Faulting in a large buffer by small pages can take as long as the arithmetic on it.
+void prefer_huge_pages([[maybe_unused]] char* memory, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t page = 2 << 20;
+  const std::size_t before = -reinterpret_cast<std::uintptr_t>(memory) % page;
+  if (bytes >= before + page) madvise(memory + before, (bytes - before) / page * page, MADV_HUGEPAGE);
+#endif
 }
 
 }  // namespace
@@ -182,19 +192,18 @@ void multiply_add(ProductSize size, double factor, View a, View b, Block c) {
   }
 }
 
-std::optional<double> invert(int size, View a, Block inverse, bool definite) {
+bool invert(int size, View a, Block inverse, bool definite) {
   alignas(64) std::array<double, largest_pivot_block * largest_pivot_block> storage;
   const Block work{storage.data(), (size + 7) / 8 * 8};
   std::fill_n(work.data, work.stride * size, 0.0);
   for (int j = 0; j < size; ++j) {
     for (int i = j; i < size; ++i) work(i, j) = work(j, i) = a(i, j);
   }
-  double log_determinant = 0;
-  if (!gauss_jordan(size, work, definite, log_determinant)) return std::nullopt;
+  if (!gauss_jordan(size, work, definite)) return false;
   for (int j = 0; j < size; ++j) {
     for (int i = j; i < size; ++i) inverse(i, j) = inverse(j, i) = (work(i, j) + work(j, i)) / 2;
   }
-  return log_determinant;
+  return true;
 }
 
 void FreeBuffer::operator()(double* data) const { scalable_aligned_free(data); }
@@ -202,6 +211,7 @@ void FreeBuffer::operator()(double* data) const { scalable_aligned_free(data); }
 Buffer allocate(std::size_t count) {
   void* memory = scalable_aligned_malloc(std::max<std::size_t>(count, 1) * sizeof(double), 64);
   if (memory == nullptr) throw std::bad_alloc();
+  prefer_huge_pages(static_cast<char*>(memory), count * sizeof(double));
   return Buffer(static_cast<double*>(memory));
 }
 

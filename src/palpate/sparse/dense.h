@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <memory>
-#include <optional>
 
 // The dense kernels under the sparse factorisation. Its blocks are mostly too small for a BLAS call to pay.
 namespace palpate::sparse {
@@ -46,9 +45,9 @@ void multiply_add(ProductSize size, double factor, View a, View b, Block c);
 /// The largest matrix that `invert` takes.
 inline constexpr int largest_pivot_block = 96;
 
-/// Writes the inverse of the symmetric matrix whose lower triangle is `a`, and returns log |det a|. It
-/// returns nothing if the matrix is singular, or if it should be positive `definite` and is not.
-std::optional<double> invert(int size, View a, Block inverse, bool definite);
+/// Writes the inverse of the symmetric matrix whose lower triangle is `a`. Returns false if the matrix is
+/// singular, or if it should be positive `definite` and is not.
+[[nodiscard]] bool invert(int size, View a, Block inverse, bool definite);
 
 struct FreeBuffer {
   void operator()(double* data) const;

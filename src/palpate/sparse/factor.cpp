@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "palpate/core/vectorize.h"
@@ -55,25 +56,19 @@ class Elimination {
   Elimination(const Pattern& pattern, const Factor::Fill& fill, bool definite, double* panels)
       : pattern_(pattern), fill_(fill), definite_(definite), panels_(panels) {}
 
-  struct Remainder {
-    FrontMatrix matrix;
-    double log_determinant = 0;
-  };
-
-  std::optional<Remainder> eliminate(const Front& front) const {
-    std::array<std::optional<Remainder>, 2> children;
+  std::optional<FrontMatrix> eliminate(const Front& front) const {
+    std::array<std::optional<FrontMatrix>, 2> children;
     pattern_.for_children(
         front, [&](std::size_t i) { children[i] = eliminate(pattern_.fronts()[front.children[i]]); });
 
-    Remainder result{FrontMatrix(front.size)};
-    const Block matrix = result.matrix.block;
+    FrontMatrix result(front.size);
+    const Block matrix = result.block;
     // The product also writes just above the diagonal, where stale numbers could be slow subnormals.
     for (int j = 0; j < front.size; ++j)
       std::fill(&matrix(std::max(0, j - 32), j), &matrix(front.size, j), 0.0);
     for (std::size_t i = 0; i < front.children.size(); ++i) {
       if (!children[i]) return std::nullopt;
-      add_child(pattern_.fronts()[front.children[i]], children[i]->matrix.block, matrix);
-      result.log_determinant += children[i]->log_determinant;
+      add_child(pattern_.fronts()[front.children[i]], children[i]->block, matrix);
       children[i].reset();
     }
     add_cliques(front, matrix);
@@ -83,9 +78,7 @@ class Elimination {
       const Block rest = matrix.from(panel.first, panel.first);
       const int width = panel.width;
       const int below = front.size - panel.first - width;
-      const std::optional<double> log_determinant = invert(width, rest.view(), stored, definite_);
-      if (!log_determinant) return std::nullopt;
-      result.log_determinant += *log_determinant;
+      if (!invert(width, rest.view(), stored, definite_)) return std::nullopt;
       for (int j = 0; j < width; ++j) std::fill_n(&stored(width, j), below, 0.0);
       const View coupling = rest.view().from(width, 0);
       multiply_add({below, width, width}, 1, coupling, stored.view(), stored.from(width, 0));
@@ -165,9 +158,7 @@ Factor::Factor(std::shared_ptr<const Pattern> pattern)
     : pattern_(std::move(pattern)), panels_(allocate(pattern_->storage())) {}
 
 bool Factor::factorize(const Fill& fill, bool definite) {
-  const auto root = Elimination(*pattern_, fill, definite, panels_.get()).eliminate(pattern_->root());
-  if (root) log_determinant_ = root->log_determinant;
-  return root.has_value();
+  return Elimination(*pattern_, fill, definite, panels_.get()).eliminate(pattern_->root()).has_value();
 }
 
 void Factor::visit_inverse(const Visit& visit) const {

@@ -32,14 +32,10 @@ class Factor {
   /// Visits every clique, for about twice the work of factorising (Takahashi's recurrence).
   void visit_inverse(const Visit& visit) const;
 
-  /// log |det|.
-  double log_determinant() const { return log_determinant_; }
-
  private:
   std::shared_ptr<const Pattern> pattern_;
   /// Each panel holds the inverse of its block of D, above its columns of L.
   Buffer panels_;
-  double log_determinant_ = 0;
 };
 
 }  // namespace palpate::sparse

@@ -4,15 +4,15 @@ import csv
 import itertools
 import json
 import math
-import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from harness import PROGRAM as PROGRAM
+from harness import run
 from numpy.typing import NDArray
 
-PROGRAM = Path(__file__).resolve().parents[1] / "build" / "palpate"
 STANDARD_KINDS = ["inclusions", "incompressible", "smooth", "noisy", "partial-view"]
 # Axial noise, as a share of the probe's travel.
 NOISE_LEVELS = [0.0003, 0.0013, 0.005, 0.015]
@@ -29,17 +29,20 @@ def toml_value(value: object) -> str:
     return json.dumps(value)
 
 
-def simulate(scene: Table, folder: Path) -> Path:
+def write_scene(scene: Table, folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "scene.toml").write_text("".join(f"{key} = {toml_value(value)}\n" for key, value in scene.items()))
-    subprocess.run([PROGRAM, "simulate", folder / "scene.toml", "--out", folder], check=True, capture_output=True)
+    return folder / "scene.toml"
+
+
+def simulate(scene: Table, folder: Path) -> Path:
+    run("simulate", write_scene(scene, folder), "--out", folder)
     return folder
 
 
 def reconstruct(folder: Path, *options: str) -> Path:
     """Raises CalledProcessError if the study is rejected."""
-    command = [PROGRAM, "reconstruct", folder / "study.toml", "--out", folder / "maps", *options]
-    subprocess.run(list(map(str, command)), check=True, capture_output=True)
+    run("reconstruct", folder / "study.toml", "--out", folder / "maps", *options)
     return folder / "maps"
 
 

@@ -38,9 +38,10 @@ def one_plane(palpate, tmp_path_factory):
     [press(9.0) + press(15.0) + press(21.0), press(15.0, "y = [6.0, 24.0], spacing = 1.5")],
     ids=["planes", "throughout"],
 )
-def test_a_ball_is_found_and_its_model_reloads(palpate, tmp_path, presses):
+@pytest.mark.parametrize("method", ["model-based", "autoprogressive"])
+def test_a_ball_is_found_and_its_model_reloads(palpate, tmp_path, presses, method):
     study = simulate(palpate, tmp_path / "study", BLOCK + LESION + presses)
-    palpate("reconstruct", study, "--out", tmp_path / "fit", *COARSE)
+    palpate("reconstruct", study, "--out", tmp_path / "fit", "--method", method, *COARSE)
     maps = np.load(tmp_path / "fit" / "maps.npz")
     assert at(maps, "youngs_modulus", 15, 15, 12) == pytest.approx(25, rel=0.2)
     assert at(maps, "youngs_modulus", 5, 15, 19) == pytest.approx(10, rel=0.06)
@@ -73,6 +74,14 @@ def test_a_narrow_probe_on_a_2d_study_is_solved_in_3d(palpate, one_plane, tmp_pa
     assert maps["youngs_modulus"].shape == (len(maps["z"]), len(maps["x"]))
     assert maps["strain"].shape[1] == 3
     assert np.median(maps["youngs_modulus"]) == pytest.approx(10, rel=0.05)
+
+
+@pytest.mark.parametrize("method", ["model-based", "autoprogressive"])
+def test_bonded_probes_on_a_sliding_incompressible_block(palpate, tmp_path, method):
+    scene = BLOCK.replace('model = "3d"', 'model = "3d"\nbase = "sliding"\npoisson = 0.5') + press(7.0) + press(23.0)
+    study = simulate(palpate, tmp_path / "study", scene.replace("12.0] }", '12.0], contact = "bonded" }'))
+    palpate("reconstruct", study, "--out", tmp_path / "fit", "--method", method, "--cell-size", 4)
+    assert np.nanmedian(np.load(tmp_path / "fit" / "maps.npz")["youngs_modulus"]) == pytest.approx(10, rel=0.05)
 
 
 def test_a_mesh_too_large_for_the_memory_is_refused(palpate, one_plane, tmp_path):

@@ -36,6 +36,9 @@ class Equilibrium {
   /// throws ConvergenceError. `tolerance` is on the residual, against the cells' forces.
   void solve(const Instant& instant, const Load& load, State& state, double tolerance = 1e-8);
 
+  /// Takes a state that was found by other means. It has no tangent for `balance`.
+  void adopt(const Instant& instant, const State& state) { assembly_.evaluate(instant, state); }
+
   /// The linear response about that state. On entry `force` is out of balance, and `displacement` moves only
   /// held dofs. On return the others have moved to restore the balance, and `force` holds the reactions at
   /// the held dofs. Several cases may follow one another in both lists.

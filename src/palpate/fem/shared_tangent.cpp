@@ -1,7 +1,9 @@
 #include "palpate/fem/shared_tangent.h"
 
 #include <algorithm>
+#include <array>
 
+#include "palpate/core/dot.h"
 #include "palpate/core/error.h"
 
 namespace palpate::fem {
@@ -16,32 +18,47 @@ std::vector<int> held_by_all(const std::vector<std::shared_ptr<const Supports>>&
   return held;
 }
 
+/// How many dofs each unknown moves; last, how many are held.
+std::vector<int> count_dofs(const Supports& supports) {
+  std::vector<int> counts(supports.unknown_count() + 1);
+  for (int dof = 0; dof < supports.domain().dof_count(); ++dof)
+    ++(supports.unknown_of(dof) < 0 ? counts.back() : counts[supports.unknown_of(dof)]);
+  return counts;
+}
+
 }  // namespace
 
 bool SharedTangent::suits(const std::vector<std::shared_ptr<const Supports>>& variants) {
   const std::vector<int> common = held_by_all(variants);
   const int dimension = variants[0]->domain().dimension();
-  for (int axis = 0; axis < dimension; ++axis) {
-    if (std::ranges::none_of(common, [&](int dof) { return dof % dimension == axis; })) return false;
-  }
+  std::array<int, 3> held{};
+  for (const int dof : common) ++held[dof % dimension];
+  // Held across at one node alone, a solid could still spin.
+  if (std::ranges::count(held, 0) > 3 - dimension || (dimension == 3 && held[0] + held[1] < 3)) return false;
   return std::ranges::all_of(variants, [&](const auto& variant) {
-    return variant->tied_dof() < 0 &&
-           variant->domain().dof_count() - variant->unknown_count() <= 2 * std::ssize(common);
+    const std::vector<int> counts = count_dofs(*variant);
+    return counts[1] == 1 && counts.back() <= 2 * std::ssize(common);
   });
 }
 
 SharedTangent::SharedTangent(std::vector<std::shared_ptr<const Supports>> variants)
     : common_(variants[0]->shared_domain(), held_by_all(variants)), factor_(common_.pattern()) {
-  for (std::shared_ptr<const Supports>& supports : variants) variants_.push_back({std::move(supports)});
+  std::vector<bool> has_tied;
+  for (std::shared_ptr<const Supports>& supports : variants) {
+    has_tied.push_back(count_dofs(*supports)[0] > 1);
+    variants_.push_back(
+        {.supports = supports, .common_unknowns = std::vector<int>(supports->unknown_count())});
+  }
   for (int dof = 0; dof < common_.domain().dof_count(); ++dof) {
     const int unknown = common_.unknown_of(dof);
-    for (Variant& variant : variants_) {
-      if (variant.supports->unknown_of(dof) >= 0) {
-        variant.common_unknowns.push_back(unknown);
-      } else if (unknown >= 0) {
-        if (loose_.empty() || loose_.back() != unknown) loose_.push_back(unknown);
-        variant.contact.push_back(static_cast<int>(loose_.size()) - 1);
-      }
+    for (std::size_t index = 0; unknown >= 0 && index < variants_.size(); ++index) {
+      Variant& variant = variants_[index];
+      const int own = variant.supports->unknown_of(dof);
+      if (own >= 0) variant.common_unknowns[own] = unknown;
+      if (own > 0 || (own == 0 && !has_tied[index])) continue;
+      if (loose_.empty() || loose_.back() != unknown) loose_.push_back(unknown);
+      variant.contact.push_back(static_cast<int>(loose_.size()) - 1);
+      variant.tied.push_back(own == 0 ? 1 : 0);
     }
   }
   for (Variant& variant : variants_) {
@@ -71,44 +88,57 @@ void SharedTangent::factorize(const Instant& instant) {
       }
     };
     definite = definite && (!variant.factor || variant.factor->factorize(compliance, true));
+    if (definite && variant.factor) variant.factor->solve(variant.tied_reactions = variant.tied);
   }
   if (!definite)
     throw ConvergenceError("the body is free to move under the supports that all acquisitions share");
 }
 
-void SharedTangent::solve(const Supports& supports, std::span<double> values) const {
-  const Variant& variant =
-      *std::ranges::find(variants_, &supports, [](const Variant& own) { return own.supports.get(); });
-  const std::size_t own_size = supports.unknown_count();
+void SharedTangent::restore_contact(const Variant& variant, std::span<double> common) const {
+  const std::vector<int>& contact = variant.contact;
   const std::size_t size = common_.unknown_count();
-  const std::size_t sides = values.size() / own_size;
+  const std::size_t sides = common.size() / size;
+  const double tied_stiffness = dot(variant.tied, variant.tied_reactions);
+  std::vector<double> gaps(sides * contact.size());
+  for (std::size_t side = 0; side < sides; ++side) {
+    const auto own = std::span(gaps).subspan(side * contact.size(), contact.size());
+    for (std::size_t i = 0; i < own.size(); ++i) own[i] = common[side * size + loose_[contact[i]]];
+    // The tied dofs settle where their reactions sum to zero.
+    const double travel = tied_stiffness > 0 ? dot(own, variant.tied_reactions) / tied_stiffness : 0;
+    for (std::size_t i = 0; i < own.size(); ++i) own[i] -= travel * variant.tied[i];
+  }
+  variant.factor->solve(gaps);
+  // Runs of consecutive responses are one matrix product.
+  for (std::size_t first = 0, end = 1; first < contact.size(); first = end++) {
+    while (end < contact.size() && contact[end] == contact[end - 1] + 1) ++end;
+    sparse::multiply_add({static_cast<int>(size), static_cast<int>(sides), static_cast<int>(end - first)}, -1,
+                         {&responses_[contact[first] * size], 1, static_cast<std::ptrdiff_t>(size)},
+                         {&gaps[first], 1, std::ssize(contact)},
+                         {common.data(), static_cast<std::ptrdiff_t>(size)});
+  }
+}
+
+void SharedTangent::solve(std::span<const Supports* const> variants, std::span<double> values) const {
+  const auto variant_of = [&](std::size_t side) -> const Variant& {
+    return *std::ranges::find(variants_, variants[side],
+                              [](const Variant& own) { return own.supports.get(); });
+  };
+  const std::size_t size = common_.unknown_count();
+  std::vector<double> common(size * variants.size());
   const auto for_unknowns = [&](auto copy) {
-    for (std::size_t side = 0; side < sides; ++side) {
-      for (std::size_t i = 0; i < own_size; ++i)
-        copy(side * own_size + i, side * size + variant.common_unknowns[i]);
+    double* own = values.data();
+    for (std::size_t side = 0; side < variants.size(); ++side) {
+      for (const int unknown : variant_of(side).common_unknowns) copy(*own++, common[side * size + unknown]);
     }
   };
-  std::vector<double> common(size * sides);
-  for_unknowns([&](std::size_t own, std::size_t shared) { common[shared] = values[own]; });
+  for_unknowns([](double own, double& shared) { shared = own; });
   factor_.solve(common);
-
-  if (variant.factor) {
-    const std::vector<int>& contact = variant.contact;
-    std::vector<double> reactions;
-    for (std::size_t side = 0; side < sides; ++side) {
-      for (const int index : contact) reactions.push_back(common[side * size + loose_[index]]);
-    }
-    variant.factor->solve(reactions);
-    // Runs of consecutive responses are one matrix product.
-    for (std::size_t first = 0, end = 1; first < contact.size(); first = end++) {
-      while (end < contact.size() && contact[end] == contact[end - 1] + 1) ++end;
-      sparse::multiply_add({static_cast<int>(size), static_cast<int>(sides), static_cast<int>(end - first)},
-                           -1, {&responses_[contact[first] * size], 1, static_cast<std::ptrdiff_t>(size)},
-                           {&reactions[first], 1, std::ssize(contact)},
-                           {common.data(), static_cast<std::ptrdiff_t>(size)});
-    }
+  for (std::size_t first = 0, end = 1; first < variants.size(); first = end++) {
+    while (end < variants.size() && variants[end] == variants[first]) ++end;
+    if (variant_of(first).factor)
+      restore_contact(variant_of(first), std::span(common).subspan(first * size, (end - first) * size));
   }
-  for_unknowns([&](std::size_t own, std::size_t shared) { values[own] = common[shared]; });
+  for_unknowns([](double& own, double shared) { own = shared; });
 }
 
 }  // namespace palpate::fem

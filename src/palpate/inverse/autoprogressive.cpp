@@ -36,24 +36,30 @@ void keep_stable(Model& model) {
 
 /// Adds a hat unit at the centre of each of a level's boxes, so that the field has their values there.
 void add_level(Field::Level level, Field& field) {
-  level.interpolated = true;
   for (std::vector<double>& lines : level.lines) {
+    if (level.interpolated) break;
     for (std::size_t i = 0; i + 1 < lines.size(); ++i) lines[i] = (lines[i] + lines[i + 1]) / 2;
     lines.pop_back();
   }
+  level.interpolated = true;
   double* weight = level.weights.data();
   for (const fem::Point& center : fem::grid_points(level.lines)) *weight++ -= field(center);
   field.levels.push_back(std::move(level));
 }
 
-std::vector<double> interpolated(const Problem& from, std::span<const double> cell_values,
+/// From the parts of one problem to those of another.
+std::vector<double> interpolated(const Problem& from, std::span<const double> part_values,
                                  const Problem& to) {
+  std::vector<double> cell_values;
+  cell_values.reserve(from.part_of_cell.size());
+  for (const int part : from.part_of_cell) cell_values.push_back(part_values[part]);
   Field field;
-  add_level(from.lines.empty() ? level_of_cells(from, cell_values)
-                               : Field::Level{from.lines, false, {cell_values.begin(), cell_values.end()}},
-            field);
-  std::vector<double> values;
-  for (const fem::Point& center : to.domain->mesh().centers()) values.push_back(field(center));
+  add_level(
+      from.lines.empty() ? level_of_cells(from, cell_values) : Field::Level{from.lines, false, cell_values},
+      field);
+  std::vector<double> values(std::ranges::max(to.part_of_cell) + 1);
+  for (int cell = 0; cell < to.domain->cell_count(); ++cell)
+    values[to.part_of_cell[cell]] = field(to.domain->mesh().center(cell));
   return values;
 }
 
@@ -129,6 +135,8 @@ void check_autoprogressive(const Study& study, Behavior behavior, const Options&
   if (options.plain_loop && (study.uniform || std::isnan(study.body.value_or(Body()).poisson)))
     throw InputError(
         "the plain loop only maps the modulus, at a known Poisson's ratio; leave out --plain-loop");
+  if (options.plain_loop && study.body && study.body->dimension() == 3)
+    throw InputError("the plain loop is only for 2-D bodies; leave out --plain-loop");
   if (study.law_per_region || (study.uniform && has_memory(behavior))) {
     throw InputError(
         "the autoprogressive method learns a uniform law only for a whole body without memory; use --method "
@@ -141,11 +149,6 @@ void check_autoprogressive(const Study& study, Behavior behavior, const Options&
           "use --method model-based",
           acquisition.name);
     }
-  }
-  if (study.body && study.body->dimension() == 3) {
-    throw InputError(
-        "the autoprogressive method is only for 2-D bodies, and this one is 3-D or wider than its probe; use "
-        "--method model-based");
   }
   if (!study.body) {
     throw InputError(
@@ -186,9 +189,10 @@ TrainedNetworks train_networks(const Study& study, const std::vector<Noise>& noi
 }
 
 bool has_spatial_network(const Solid& solid) {
-  return std::ranges::any_of(
-      std::array{&solid.log_strain_scale, &solid.log_stiffness},
-      [](const Field* field) { return !field->levels.empty() && field->levels[0].interpolated; });
+  // A model-based map has one level, which is interpolated only in 3-D.
+  const std::vector<Field::Level>& levels = solid.log_stiffness.levels;
+  return !solid.log_strain_scale.levels.empty() || levels.size() > 1 ||
+         (levels.size() == 1 && levels[0].interpolated && levels[0].lines.size() == 2);
 }
 
 }  // namespace palpate::inverse

@@ -14,6 +14,14 @@ double sum_at(std::span<const int> dofs, std::span<const double> field) {
   return sum;
 }
 
+bool is_always_linear(const Unknowns& unknowns) {
+  const material::Material& material = unknowns.material();
+  const bool keeps_shape = std::ranges::all_of(unknowns.variables(), [](const Variable& variable) {
+    return variable.parameter == Variable::stiffness;
+  });
+  return material.law->is_hookean || (keeps_shape && material.law->is_straight(material.parameters.data()));
+}
+
 }  // namespace
 
 Forward::Forward(const Problem& problem, const Unknowns& unknowns)
@@ -21,7 +29,7 @@ Forward::Forward(const Problem& problem, const Unknowns& unknowns)
       unknowns_(unknowns),
       sensitivity_size_(unknowns.variables().size() * problem.domain->dofs_per_cell()),
       prediction_(problem.observation_count) {
-  if (problem.setups.size() > 1 && unknowns.material().law->is_hookean &&
+  if (problem.setups.size() > 1 && is_always_linear(unknowns) &&
       !problem.domain->kinematics().finite_strain && !has_memory()) {
     std::vector<std::shared_ptr<const fem::Supports>> supports;
     supports.reserve(problem.setups.size());

@@ -18,12 +18,11 @@ struct Ranking {
   bool is_decisive;
 };
 
-Ranking rank_view_models(const Study& study, const Progress& progress) {
+Ranking rank_view_models(const Study& study, const std::vector<Noise>& noise, const Progress& progress) {
   std::vector studies(2, study);
   studies[0].view_model = plane_strain;
   studies[1].view_model = plane_stress;
-  const std::vector<double> lengths =
-      description_lengths(studies, choose_cell_size(study, assess_noise(study)), progress);
+  const std::vector<double> lengths = description_lengths(studies, choose_cell_size(study, noise), progress);
   if (lengths[1] < lengths[0]) std::swap(studies[0], studies[1]);
   return {std::move(studies), std::abs(lengths[0] - lengths[1]) > decisive_length};
 }
@@ -61,17 +60,19 @@ void span_both(Reconstruction& result, const Reconstruction& other) {
 
 }  // namespace
 
-Study with_likelier_view_model(const Study& study, const Progress& progress) {
-  return std::move(rank_view_models(study, progress).studies[0]);
+Study with_likelier_view_model(const Study& study, const std::vector<Noise>& noise,
+                               const Progress& progress) {
+  return std::move(rank_view_models(study, noise, progress).studies[0]);
 }
 
-Reconstruction reconstruct_freehand(const Study& study, const Options& options, const Progress& progress) {
-  auto [studies, is_decisive] = rank_view_models(study, progress);
-  Reconstruction result = reconstruct(studies[0], options, progress);
+Reconstruction reconstruct_freehand(const Study& study, const std::vector<Noise>& noise,
+                                    const std::function<Reconstruction(const Study&)>& solve,
+                                    const Progress& progress) {
+  auto [studies, is_decisive] = rank_view_models(study, noise, progress);
+  Reconstruction result = solve(studies[0]);
   std::optional<Reconstruction> other;
   // The ranking comes from a coarse mesh. Where its choice fits badly on the fine one, that decides.
-  if (!is_decisive || axial_misfit(result) > doubtful_misfit)
-    other = reconstruct(studies[1], options, progress);
+  if (!is_decisive || axial_misfit(result) > doubtful_misfit) other = solve(studies[1]);
   if (other && axial_misfit(result) > doubtful_misfit && axial_misfit(*other) < 0.8 * axial_misfit(result)) {
     std::swap(result, *other);
     std::swap(studies[0], studies[1]);

@@ -13,7 +13,12 @@ namespace {
 constexpr double ridge = 0.02;
 
 /// What a cell counts where no springs hold it.
-constexpr double share_out_of_view = 0.15;
+double share_of(const Problem& problem, std::size_t step, int cell) {
+  constexpr double out_of_view = 0.15;
+  constexpr double out_of_plane = 0.05;
+  if (problem.lines.size() < 3) return problem.seen[cell] ? 1 : out_of_view;
+  return problem.setup_of(problem.steps[step]).sampling.points_in(cell).empty() ? out_of_plane : 1;
+}
 
 std::shared_ptr<const sparse::Pattern> pattern_of(const Problem& problem, const Unknowns& unknowns,
                                                   const Prior& prior) {
@@ -43,13 +48,14 @@ void PairCurvature::fill_cell(int cell, const MismatchSlopes& slopes, std::span<
   std::ranges::fill(matrix, 0.0);
   for (std::size_t step = 0; step < problem_.steps.size(); ++step) {
     const std::span<const double> row = slopes.pair_row(step, cell);
+    const double share = share_of(problem_, step, cell);
     const auto place = [&](std::size_t k) {
       return k < variables ? k
                            : variables + problem_.steps[step].first_control +
                                  slopes.solves().handles(step)[k - variables].control;
     };
     for (std::size_t i = 0; i < row.size(); ++i) {
-      const double entry = (problem_.seen[cell] ? 1 : share_out_of_view) * row[i];
+      const double entry = share * row[i];
       for (std::size_t j = 0; j < row.size(); ++j) matrix[place(i) * size + place(j)] += entry * row[j];
       if (i > 0 && (i < variables || row.size() > variables + 1))
         matrix[place(i) * (size + 1)] += ridge * entry * row[i];

@@ -68,6 +68,17 @@ double cell_stiffness(const Problem& problem, const fem::Materials& materials) {
          std::pow(problem.cell_size, 2);
 }
 
+/// How many cells a step's springs are shared among. Those of an image plane stand for the layers round it.
+double tied_cells(const Problem& problem, const Step& step) {
+  constexpr double layers_of_a_plane = 3;
+  const auto seen = static_cast<double>(std::ranges::count(problem.seen, true));
+  if (problem.lines.size() < 3) return seen;
+  double measured = 0;
+  for (int cell = 0; cell < problem.domain->cell_count(); ++cell)
+    measured += problem.setup_of(step).sampling.points_in(cell).empty() ? 0 : 1;
+  return std::min(seen, layers_of_a_plane * measured);
+}
+
 }  // namespace
 
 TwoSolves::TwoSolves(const Problem& problem)
@@ -85,12 +96,20 @@ TwoSolves::TwoSolves(const Problem& problem)
     if (!supports) supports = release(problem, problem.setup_of(step), handles);
     steps_.push_back({{fem::Equilibrium(supports)}, {fem::Equilibrium(supports)}, std::move(handles)});
   }
+  std::vector<std::shared_ptr<const fem::Supports>> variants;
+  variants.reserve(made.size());
+  for (const auto& [key, supports] : made) variants.push_back(supports);
+  if (problem.lines.size() == 3 && fem::SharedTangent::suits(variants)) joint_.emplace(std::move(variants));
+}
+
+bool TwoSolves::is_joint(const fem::Materials& materials) const {
+  return joint_ && materials.kinds[0].prony_terms() == 0 && !problem_.domain->kinematics().finite_strain;
 }
 
 void TwoSolves::tie(const Misfit& misfit, const fem::Materials& materials, double firmness) {
   const fem::Domain& domain = *problem_.domain;
-  const double all_springs = firmness * cell_stiffness(problem_, materials) *
-                             static_cast<double>(std::ranges::count(problem_.seen, true));
+  const double cell_springs = firmness * cell_stiffness(problem_, materials);
+  if (joint_) joint_->renew();
   parallel_for(steps_.size(), [&](std::size_t index) {
     const Step& step = problem_.steps[index];
     const Sampling& sampling = problem_.setup_of(step).sampling;
@@ -98,13 +117,16 @@ void TwoSolves::tie(const Misfit& misfit, const fem::Materials& materials, doubl
     const auto weights = std::span(misfit.weight()).subspan(step.first_observation, sampling.size());
     Pair& pair = steps_[index];
     const double all_weights = std::reduce(weights.begin(), weights.end());
-    pair.energy_unit = all_weights > 0 ? all_springs / all_weights : 1;
-    pair.springs.assign(domain.cell_count() * size * size, 0);
-    for (int cell = 0; cell < domain.cell_count(); ++cell)
-      sampling.add_normal_matrix(cell, weights, pair.energy_unit, &pair.springs[cell * size * size], size);
+    pair.energy_unit = all_weights > 0 ? cell_springs * tied_cells(problem_, step) / all_weights : 1;
+    pair.springs.resize(sampling.size());
     std::vector<double> at_points(sampling.size());
-    for (std::size_t i = 0; i < at_points.size(); ++i)
-      at_points[i] = pair.energy_unit * weights[i] * misfit.target()[step.first_observation + i];
+    for (std::size_t i = 0; i < at_points.size(); ++i) {
+      pair.springs[i] = pair.energy_unit * weights[i];
+      at_points[i] = pair.springs[i] * misfit.target()[step.first_observation + i];
+    }
+    pair.cell_springs.assign(is_joint(materials) ? 0 : domain.cell_count() * size * size, 0);
+    for (std::size_t cell = 0; cell < pair.cell_springs.size() / (size * size); ++cell)
+      sampling.add_normal_matrix(cell, pair.springs, 1, &pair.cell_springs[cell * size * size], size);
     pair.pull.assign(domain.dof_count(), 0);
     sampling.add_transposed(at_points, pair.pull);
   });
@@ -142,6 +164,7 @@ void TwoSolves::solve(fem::Materials materials, std::span<const double> loads) {
     for (Solve* solve : {&pair.by_force, &pair.by_displacement}) solve->state = solve->accepted;
   }
   for (std::size_t index = 0; index < steps_.size(); ++index) apply_loads(index, loads);
+  if (is_joint(materials_)) return solve_jointly();
   if (materials_.kinds[0].prony_terms() > 0 || steps_[0].by_force.accepted.displacement.empty())
     return solve_in_order();
   parallel_for(2 * steps_.size(), [&](std::size_t task) { solve_one(task / 2, task % 2 == 1); });
@@ -191,18 +214,39 @@ void TwoSolves::solve_in_order() {
   });
 }
 
+void TwoSolves::solve_jointly() {
+  std::vector<JointSolves::Case> cases;
+  for (std::size_t index = 0; index < steps_.size(); ++index) {
+    Pair& pair = steps_[index];
+    const Sampling& sampling = problem_.setup_of(problem_.steps[index]).sampling;
+    cases.push_back({pair.by_force.equilibrium, pair.by_force.state, force_on(index, false), sampling, {}});
+    cases.push_back({pair.by_displacement.equilibrium, pair.by_displacement.state, force_on(index, true),
+                     sampling, pair.springs});
+  }
+  joint_->solve(instant(0), cases);
+  parallel_for(cases.size(), [&](std::size_t task) { predict(task / 2, task % 2 == 1); });
+}
+
 void TwoSolves::solve_one(std::size_t index, bool tied) {
-  const Step& step = problem_.steps[index];
   Pair& pair = steps_[index];
   Solve& solve = tied ? pair.by_displacement : pair.by_force;
-  std::vector<double> force = pair.load;
-  if (tied) std::ranges::transform(pair.pull, force, force.begin(), std::plus<>());
   solve.equilibrium.solve(instant(index),
-                          {step.motion, force, tied ? pair.springs : std::span<const double>()}, solve.state,
-                          tolerance);
+                          {problem_.steps[index].motion, force_on(index, tied),
+                           tied ? pair.cell_springs : std::span<const double>()},
+                          solve.state, tolerance);
+  predict(index, tied);
+}
 
+std::vector<double> TwoSolves::force_on(std::size_t index, bool tied) const {
+  std::vector<double> force = steps_[index].load;
+  if (tied) std::ranges::transform(steps_[index].pull, force, force.begin(), std::plus<>());
+  return force;
+}
+
+void TwoSolves::predict(std::size_t index, bool tied) {
+  const Step& step = problem_.steps[index];
   const std::span<double> prediction = tied ? tied_prediction_ : force_prediction_;
-  problem_.setup_of(step).sampling.apply(solve.state.displacement,
+  problem_.setup_of(step).sampling.apply((tied ? by_displacement(index) : by_force(index)).state.displacement,
                                          prediction.subspan(step.first_observation));
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "palpate/inverse/joint_solves.h"
 #include "palpate/inverse/misfit.h"
 
 namespace palpate::inverse {
@@ -66,19 +68,27 @@ class TwoSolves {
     Solve by_displacement;
     std::vector<Handle> handles;
     double energy_unit = 1;
-    /// As Load::springs, and their forces on the body at rest.
+    /// For each measured value, then as Load::springs unless the solves are joint; and their forces on the
+    /// body at rest.
     std::vector<double> springs;
+    std::vector<double> cell_springs;
     std::vector<double> pull;
     /// At each dof, in N.
     std::vector<double> load;
   };
   void apply_loads(std::size_t index, std::span<const double> loads);
+  bool is_joint(const fem::Materials& materials) const;
+  void solve_jointly();
   void solve_in_order();
   void solve_one(std::size_t index, bool tied);
+  std::vector<double> force_on(std::size_t index, bool tied) const;
+  void predict(std::size_t index, bool tied);
 
   const Problem& problem_;
   fem::Materials materials_;
   std::vector<Pair> steps_;
+  /// For a 3-D box, where a factorisation for each solve would take too long.
+  std::optional<JointSolves> joint_;
   std::vector<double> force_prediction_;
   std::vector<double> tied_prediction_;
 };

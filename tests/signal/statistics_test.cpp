@@ -25,7 +25,6 @@ TEST(Statistics, AgreeWithSciPy) {
   EXPECT_NEAR(correlation_p(correlation(a, b), a.size()), 0.00018799694770148804, 1e-12);
   EXPECT_NEAR(student_quantile(0.975, 4.5), 2.6589123472044034, 1e-9);
   EXPECT_NEAR(fisher_quantile(0.9, 3.5, 12), 2.5363372097357137, 1e-9);
-  EXPECT_NEAR(normal_cdf(normal_quantile(0.2)), 0.2, 1e-12);
 }
 
 TEST(Statistics, OfTooFewValuesAreMissing) {

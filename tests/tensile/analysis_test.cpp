@@ -51,12 +51,12 @@ TEST(Analysis, FindsTheClosedFormProperties) {
 TEST(Analysis, RulesMeetTheirDefinitions) {
   const RulePicks picks = analyse(pull(ductile), strip).picks;
   // Past the knee the stress is 840 + 3000 d, and the steepest line is 840 + 10000 d.
-  EXPECT_NEAR(picks.christensen, 0.12 + 0.05 * 840 / (10000 - 1.05 * 3000), 2e-4);
-  EXPECT_NEAR(picks.offset, 0.12 + 0.002 / 0.7, 2e-4);
-  EXPECT_NEAR(picks.max_secant, 0.12, 1e-3);
-  EXPECT_NEAR(picks.elastic, 0.12, 3e-3);
+  EXPECT_NEAR(picks.of("christensen"), 0.12 + 0.05 * 840 / (10000 - 1.05 * 3000), 2e-4);
+  EXPECT_NEAR(picks.of("offset"), 0.12 + 0.002 / 0.7, 2e-4);
+  EXPECT_NEAR(picks.of("max-secant"), 0.12, 1e-3);
+  EXPECT_NEAR(picks.of("elastic"), 0.12, 3e-3);
   const auto sigmoid = [](double strain) { return 500 * (1 + std::tanh((strain - 0.11) / 0.03)); };
-  EXPECT_NEAR(analyse(pull(sigmoid), strip).picks.inflection, 0.11, 1e-3);
+  EXPECT_NEAR(analyse(pull(sigmoid), strip).picks.of("inflection"), 0.11, 1e-3);
 }
 
 TEST(Analysis, GivesTangentsInTheReportedMeasures) {

@@ -10,6 +10,7 @@
 #include "palpate/report/mesh_data.h"
 #include "palpate/report/page.h"
 #include "palpate/report/study_data.h"
+#include "palpate/report/table_json.h"
 
 namespace palpate::report {
 namespace {
@@ -127,11 +128,8 @@ std::string simulation_page(std::string_view name, const inverse::Study& study, 
 }
 
 std::string batch_page(const io::Table& results, const std::vector<bool>& has_page) {
-  Json data = {{"headings", results.headings}, {"rows", Json::array()}, {"linked", has_page}};
-  for (const std::vector<io::Cell>& row : results.rows) {
-    Json& cells = data["rows"].emplace_back(Json::array());
-    for (const io::Cell& cell : row) std::visit([&](const auto& value) { cells.push_back(value); }, cell);
-  }
+  Json data = table_json(results);
+  data["linked"] = has_page;
   return page("Imaging studies", {"imaging_batch.js"}, data);
 }
 

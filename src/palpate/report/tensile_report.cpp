@@ -32,7 +32,7 @@ std::string drawing(const Result& result) {
     return std::vector{of.from_x, of.to_x, of.line.intercept, of.line.slope};
   };
   std::vector<double> picks;
-  for (const tensile::Rule& rule : tensile::rules()) picks.push_back(test.picks.*rule.pick);
+  for (const tensile::Rule& rule : tensile::rules()) picks.push_back(test.picks.of(rule.name));
   std::vector<double> tears;
   tears.reserve(test.tears.size());
   for (const tensile::Tear& tear : test.tears) tears.push_back(tear.strain);

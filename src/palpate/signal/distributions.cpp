@@ -1,7 +1,6 @@
 #include "palpate/signal/distributions.h"
 
 #include <boost/math/distributions/fisher_f.hpp>
-#include <boost/math/distributions/normal.hpp>
 #include <boost/math/distributions/students_t.hpp>
 
 namespace palpate::signal {
@@ -13,15 +12,10 @@ namespace policies = math::policies;
 using Quiet =
     policies::policy<policies::domain_error<policies::ignore_error>,
                      policies::overflow_error<policies::ignore_error>, policies::promote_double<false>>;
-using Normal = math::normal_distribution<double, Quiet>;
 using Student = math::students_t_distribution<double, Quiet>;
 using Fisher = math::fisher_f_distribution<double, Quiet>;
 
 }  // namespace
-
-double normal_cdf(double z) { return math::cdf(Normal(), z); }
-
-double normal_quantile(double probability) { return math::quantile(Normal(), probability); }
 
 double student_cdf(double t, double freedom) { return math::cdf(Student(freedom), t); }
 

@@ -3,9 +3,6 @@
 // Each gives `missing` (NaN) for arguments outside its domain.
 namespace palpate::signal {
 
-double normal_cdf(double z);
-double normal_quantile(double probability);
-
 /// Student's t; the degrees of freedom need not be whole.
 double student_cdf(double t, double freedom);
 double student_quantile(double probability, double freedom);

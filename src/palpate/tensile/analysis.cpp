@@ -58,7 +58,7 @@ double pull_rate(const Analysis& analysis) {
 YieldChoice without_false_yield(const Analysis& analysis, YieldChoice choice) {
   const Curve& curve = analysis.curve;
   const double window = 2 * static_cast<double>(curve.half_window) * curve.step;
-  const bool is_steep_to_the_end = analysis.picks.slope_drop >= curve.peak_strain - 2 * curve.step;
+  const bool is_steep_to_the_end = analysis.picks.of("slope-drop") >= curve.peak_strain - 2 * curve.step;
   if (repeats_a_cycle(analysis.loading)) return {.source = std::move(choice.source)};
   bool is_false = false;
   if (std::isnan(analysis.ultimate.x)) {
@@ -88,9 +88,8 @@ YieldChoice pick_yield(Analysis& analysis, const AnalysisSettings& settings) {
   }
   const Curve& curve = cauchy.empty() ? analysis.curve : cauchy;
   RuleSettings rule_settings = settings.rules;
-  if (!loading.axes.x_is_strain) rule_settings.average_window = missing;
+  if (!loading.axes.x_is_strain) rule_settings.average_window = rule_settings.offset = missing;
   analysis.picks = apply_rules(curve, rule_settings);
-  if (!loading.axes.x_is_strain) analysis.picks.offset = missing;
   return settings.yield_method.choose(curve, analysis.picks);
 }
 
@@ -170,7 +169,7 @@ std::string_view name(Status status) {
 
 YieldMethod rule_method(const Rule& rule) {
   return {std::string(rule.definition), [&rule](const Curve&, const RulePicks& picks) {
-            return YieldChoice{.x = picks.*rule.pick, .source = std::string(rule.name)};
+            return YieldChoice{.x = picks.of(rule.name), .source = std::string(rule.name)};
           }};
 }
 

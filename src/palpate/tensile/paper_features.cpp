@@ -82,9 +82,9 @@ void add_paper_features(const Curve& curve, const RulePicks& picks, FeatureSet s
     const double at = frame.strain(std::isnan(pick) ? curve.peak_strain : pick);
     columns.add(name, [&](int i) { return strain(i) - at; });
   };
-  add_rule("past_elastic_rule", picks.elastic);
-  add_rule("past_max_secant_rule", picks.max_secant);
-  add_rule("past_christensen_rule", picks.christensen);
+  add_rule("past_elastic_rule", picks.of("elastic"));
+  add_rule("past_max_secant_rule", picks.of("max-secant"));
+  add_rule("past_christensen_rule", picks.of("christensen"));
 }
 
 }  // namespace palpate::tensile

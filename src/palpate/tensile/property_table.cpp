@@ -60,7 +60,7 @@ void add_yield(Table& table) {
     std::string suffix = fmt::format("_{}", rule.name);
     std::ranges::replace(suffix, '-', '_');
     add_place(table, "yield", suffix, std::string(rule.title),
-              [pick = rule.pick](Test test) { return test.picks.*pick; });
+              [&rule](Test test) { return test.picks.of(rule.name); });
   }
 }
 

@@ -23,7 +23,8 @@ double tear_top_near(const Curve& curve, std::size_t point) {
   return curve.strain[point];
 }
 
-double slope_drop(const Curve& curve, std::span<const double> slope, std::size_t steepest) {
+double slope_drop(const RuleInput& input) {
+  const auto& [curve, settings, slope, steepest, line] = input;
   // The main stretch lasts until the curve is nearly as steep for the last time.
   std::size_t point = curve.peak;
   while (point > steepest && slope[point] < 0.9 * slope[steepest]) --point;
@@ -58,64 +59,90 @@ std::size_t first_clear_peak(std::span<const double> values, std::size_t first, 
   return last;
 }
 
-void apply_secant_rules(const Curve& curve, const RuleSettings& settings, std::size_t start,
-                        RulePicks& picks) {
-  const double origin = settings.secants_from_onset ? curve.strain[curve.onset] : 0;
-  const double base = settings.secants_from_onset ? curve.stress[curve.onset] : curve.preload;
-  std::vector<double> secant(curve.strain.size() - start);
-  for (std::size_t i = 0; i < secant.size(); ++i) {
-    secant[i] = (curve.stress[start + i] - base) / std::max(curve.strain[start + i] - origin, curve.step);
-  }
-  // Of equal secants the last: on a line through the origin, the pick is the line's end.
-  std::size_t largest = curve.peak - start;
-  const double tied = secant[signal::highest(std::span(secant).first(largest + 1))] * (1 - 1e-5);
-  while (largest > 0 && secant[largest] < tied) --largest;
-  const auto strain_of = [&](std::size_t i) {
-    return start + i == curve.peak ? curve.peak_strain : curve.strain[start + i];
-  };
-  picks.max_secant = strain_of(largest);
+/// Stress over strain at each point of the curve from `start` on.
+struct Secants {
+  const Curve& curve;
+  std::size_t start;
+  std::vector<double> values;
 
-  const double window = std::isnan(settings.average_window) ? 0.06 * curve.span : settings.average_window;
-  const std::vector<double> averaged = signal::moving_average(secant, std::lround(window / curve.step / 2));
-  picks.elastic = strain_of(first_clear_peak(averaged, 0, largest));
+  explicit Secants(const RuleInput& input)
+      : curve(input.curve), start(guarded_start(curve)), values(curve.strain.size() - start) {
+    const double origin = input.settings.secants_from_onset ? curve.strain[curve.onset] : 0;
+    const double base = input.settings.secants_from_onset ? curve.stress[curve.onset] : curve.preload;
+    for (std::size_t i = 0; i < values.size(); ++i)
+      values[i] = (curve.stress[start + i] - base) / std::max(curve.strain[start + i] - origin, curve.step);
+  }
+
+  /// Of equal secants the last: on a line through the origin, that is the line's end.
+  std::size_t largest() const {
+    std::size_t index = curve.peak - start;
+    const double tied = values[signal::highest(std::span(values).first(index + 1))] * (1 - 1e-5);
+    while (index > 0 && values[index] < tied) --index;
+    return index;
+  }
+
+  double strain_at(std::size_t index) const {
+    return start + index == curve.peak ? curve.peak_strain : curve.strain[start + index];
+  }
+};
+
+double max_secant(const RuleInput& input) {
+  const Secants secants(input);
+  return secants.strain_at(secants.largest());
 }
+
+double elastic(const RuleInput& input) {
+  const Secants secants(input);
+  const double given = input.settings.average_window;
+  const double window = std::isnan(given) ? 0.06 * input.curve.span : given;
+  const std::vector<double> averaged =
+      signal::moving_average(secants.values, std::lround(window / input.curve.step / 2));
+  return secants.strain_at(first_clear_peak(averaged, 0, secants.largest()));
+}
+
+/// line - preload = 1.05 (stress - preload)
+double christensen(const RuleInput& input) {
+  return crossing(input.curve, input.steepest,
+                  {(input.line.intercept + 0.05 * input.curve.preload) / 1.05, input.line.slope / 1.05});
+}
+
+double offset(const RuleInput& input) {
+  return crossing(input.curve, input.steepest, {input.line.at(-input.settings.offset), input.line.slope});
+}
+
+double inflection(const RuleInput& input) { return input.curve.strain[input.steepest]; }
+
+constexpr std::array table = {
+    Rule{"slope-drop", "Slope drop",
+         "the end of the main steep stretch, where the slope had fallen by a fifth for good or a tear began",
+         slope_drop},
+    Rule{"max-secant", "Largest secant (Y_P)", "the largest ratio of stress, less preload, to strain",
+         max_secant},
+    Rule{"elastic", "Elastic (Y_E)",
+         "the first peak of the moving average of stress over strain that fell by 3% on both sides", elastic},
+    Rule{"christensen", "Christensen",
+         "the first point at which the line through the steepest stretch exceeded the stress by 5%",
+         christensen},
+    Rule{"offset", "Offset",
+         "the point at which the line through the steepest stretch, offset in strain, met the curve", offset},
+    Rule{"inflection", "Inflection", "the steepest point of the curve", inflection},
+};
 
 }  // namespace
 
-RulePicks apply_rules(const Curve& curve, const RuleSettings& settings) {
-  RulePicks picks;
-  const std::vector<double> slope = envelope_slope(curve);
-  const std::size_t steepest = steepest_point(curve, slope, curve.peak);
-  const signal::Line line = picks.steepest = line_through(curve, window_around(curve, steepest, curve.peak));
-  picks.inflection = curve.strain[steepest];
-  picks.slope_drop = slope_drop(curve, slope, steepest);
-  // line - preload = 1.05 (stress - preload)
-  picks.christensen =
-      crossing(curve, steepest, {(line.intercept + 0.05 * curve.preload) / 1.05, line.slope / 1.05});
-  picks.offset = crossing(curve, steepest, {line.at(-settings.offset), line.slope});
-  apply_secant_rules(curve, settings, guarded_start(curve), picks);
-  return picks;
+std::span<const Rule> rules() { return table; }
+
+double RulePicks::of(std::string_view rule) const {
+  return strains.empty() ? missing : strains.at(std::ranges::find(table, rule, &Rule::name) - table.begin());
 }
 
-std::span<const Rule> rules() {
-  static constexpr std::array<Rule, 6> table = {{
-      {"slope-drop", "Slope drop",
-       "the end of the main steep stretch, where the slope had fallen by a fifth for good or a tear began",
-       &RulePicks::slope_drop},
-      {"max-secant", "Largest secant (Y_P)", "the largest ratio of stress, less preload, to strain",
-       &RulePicks::max_secant},
-      {"elastic", "Elastic (Y_E)",
-       "the first peak of the moving average of stress over strain that fell by 3% on both sides",
-       &RulePicks::elastic},
-      {"christensen", "Christensen",
-       "the first point at which the line through the steepest stretch exceeded the stress by 5%",
-       &RulePicks::christensen},
-      {"offset", "Offset",
-       "the point at which the line through the steepest stretch, offset in strain, met the curve",
-       &RulePicks::offset},
-      {"inflection", "Inflection", "the steepest point of the curve", &RulePicks::inflection},
-  }};
-  return table;
+RulePicks apply_rules(const Curve& curve, const RuleSettings& settings) {
+  const std::vector<double> slope = envelope_slope(curve);
+  const std::size_t steepest = steepest_point(curve, slope, curve.peak);
+  RulePicks picks{.steepest = line_through(curve, window_around(curve, steepest, curve.peak))};
+  for (const Rule& rule : table)
+    picks.strains.push_back(rule.pick({curve, settings, slope, steepest, picks.steepest}));
+  return picks;
 }
 
 }  // namespace palpate::tensile

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "palpate/core/units.h"
 #include "palpate/signal/statistics.h"
@@ -13,33 +14,22 @@ struct RuleSettings {
   /// The strain over which the elastic rule averages. Missing is 6% of the curve's span, which is the paper's
   /// 0.03 on aorta.
   double average_window = missing;
-  /// The offset rule's shift, in strain.
+  /// The offset rule's shift, in strain. Missing turns the rule off.
   double offset = 0.002;
   /// Draws secants from the curve's onset, so that slack does not move them; otherwise from zero strain.
   bool secants_from_onset = false;
 };
 
-/// Each rule's yield strain: never past the maximum, and `missing` where the rule finds none.
-struct RulePicks {
-  /// The end of the main steep stretch: the slope has fallen by a fifth for good, or a tear ends it.
-  double slope_drop = missing;
-  /// Y_P: the largest secant modulus.
-  double max_secant = missing;
-  /// Y_E: the first clear peak of the averaged secant modulus.
-  double elastic = missing;
-  /// The steepest line exceeds the stress by 5%.
-  double christensen = missing;
-  /// The steepest line, shifted along the strain axis, meets the curve.
-  double offset = missing;
-  /// The steepest point.
-  double inflection = missing;
-
-  /// The line through the steepest stretch.
-  signal::Line steepest{missing, missing};
+/// What a rule works from.
+struct RuleInput {
+  const Curve& curve;
+  const RuleSettings& settings;
+  /// Of the highest stress so far, at each point of the curve.
+  std::span<const double> slope;
+  /// The steepest point up to the maximum, and the line through the stretch around it.
+  std::size_t steepest;
+  signal::Line line;
 };
-
-/// The curve must not be empty.
-RulePicks apply_rules(const Curve& curve, const RuleSettings& settings = {});
 
 struct Rule {
   /// As `--yield-method` takes it.
@@ -48,9 +38,23 @@ struct Rule {
   std::string_view title;
   /// Completes "The yield point was taken as ...".
   std::string_view definition;
-  double RulePicks::* pick;
+  /// The yield strain: never past the maximum, and `missing` if there is none.
+  double (*pick)(const RuleInput&);
 };
 
 std::span<const Rule> rules();
+
+struct RulePicks {
+  /// In the order of `rules()`; empty if there was no curve.
+  std::vector<double> strains;
+  /// The line through the steepest stretch.
+  signal::Line steepest{missing, missing};
+
+  /// The pick of the rule with this name.
+  double of(std::string_view rule) const;
+};
+
+/// The curve must not be empty.
+RulePicks apply_rules(const Curve& curve, const RuleSettings& settings = {});
 
 }  // namespace palpate::tensile

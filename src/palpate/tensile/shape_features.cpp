@@ -137,7 +137,7 @@ void add_shape_features(const Curve& curve, const RulePicks& picks, FeatureColum
                  static_cast<double>(end_of_steep_stretch(shape.level, criterion, shape.steepest, recovery)));
   }
   const auto point_at = [&](double strain) { return (strain - curve.strain[curve.onset]) / curve.step; };
-  add_distance("past_steepest_point", point_at(picks.inflection));
+  add_distance("past_steepest_point", point_at(picks.of("inflection")));
   add_distance("past_maximum", point_at(curve.peak_strain));
   columns.add("noise", [&](int) { return curve.noise / curve.rise(); });
 }

@@ -40,7 +40,7 @@ double rows_right(const LabelledCurve& curve, std::span<const double> scores, do
 Picks rule_picks(std::span<const LabelledCurve> curves, const Rule& rule, double window) {
   Picks picks;
   for (const LabelledCurve& curve : curves) {
-    const double found = curve.rules.*rule.pick;
+    const double found = curve.rules.of(rule.name);
     const double strain = std::isnan(found) ? curve.curve.peak_strain : found;
     const std::vector<bool> inside = in_window(curve.features, strain, window);
     picks.push_back({strain, rows_right(curve, std::vector<double>(inside.begin(), inside.end()), window)});

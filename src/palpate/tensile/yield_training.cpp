@@ -4,7 +4,6 @@
 #include <array>
 #include <atomic>
 #include <cmath>
-#include <exception>
 #include <map>
 
 #include "palpate/core/error.h"
@@ -147,21 +146,11 @@ Training cross_validate(std::span<const LabelledCurve> curves, const TrainingSet
   const Progress overall([&](std::string_view, double) {
     progress.report("cross-validating", done / static_cast<double>(fits));
   });
-  // An exception that left the loop would cut short the loops inside other fits, and leave them half-made
-  // trees.
-  std::vector<std::exception_ptr> errors(fits);
   parallel_for(fits, [&](std::size_t fit) {
-    try {
-      overall.report({}, 0);
-      hold_out(curves, training.folds, fit % folds, settings, overall, training.candidates[fit / folds]);
-    } catch (...) {
-      errors[fit] = std::current_exception();
-    }
+    overall.report({}, 0);
+    hold_out(curves, training.folds, fit % folds, settings, overall, training.candidates[fit / folds]);
     ++done;
   });
-  for (const std::exception_ptr& error : errors) {
-    if (error) std::rethrow_exception(error);
-  }
 
   for (Candidate& candidate : training.candidates)
     candidate.accuracy = accuracy_of(curves, candidate.held_out);

@@ -157,6 +157,21 @@ def test_a_donors_strips_are_fitted_together(fit, tmp_path):
     assert estimates["angle"]["low"] is None
 
 
+def test_a_donors_repeats_are_pooled_only_if_asked(palpate, tmp_path):
+    stretch = np.linspace(1, 1.3, 25)
+    for name, mu in {"a1": 10, "a2": 10, "b1": 40, "b2": 40}.items():
+        save(tmp_path / "in" / f"{name}.csv", {"stretch": stretch, "stress (kPa)": ogden(stretch, mu=mu)})
+    sheet = {"specimen": ["a1", "a2", "b1", "b2"], "donor": ["D7"] * 4, "direction": ["circ", "long", "0", "90"]}
+
+    def fitted(*options):
+        inputs = tmp_path / "in", "--specimens", save(tmp_path / "sheet.csv", sheet), "--laws", "ogden"
+        palpate("fit", *inputs, *options, "--out", tmp_path / "out")
+        return pd.read_csv(tmp_path / "out/fits.csv").set_index("tissue")["shear_modulus_kpa"].to_dict()
+
+    assert fitted() == pytest.approx({"a1+a2": 10, "b1+b2": 40}, rel=1e-4)
+    assert list(fitted("--fit-by", "donor")) == ["D7"]
+
+
 def test_a_relaxation_gives_its_prony_series(palpate, fit, tmp_path):
     time = np.linspace(0, 100, 5001)
     stress = ogden(1.1, alpha=2) * (0.5 + 0.3 * np.exp(-time / 0.5) + 0.2 * np.exp(-time / 20))

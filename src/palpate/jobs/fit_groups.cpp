@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <tuple>
 
 #include "palpate/core/error.h"
 #include "palpate/io/test_names.h"
@@ -21,6 +22,10 @@ std::string joined(std::vector<std::string> parts) {
   return fmt::format("{}", fmt::join(parts, " "));
 }
 
+bool is_donors_strip(const FitSpecimen& specimen) {
+  return !specimen.sheet.donor.empty() && !specimen.sheet.direction.empty();
+}
+
 std::string key_of(const FitSpecimen& specimen, std::string_view by) {
   const tensile::Specimen& sheet = specimen.sheet;
   if (by == "all") return "";
@@ -32,8 +37,47 @@ std::string key_of(const FitSpecimen& specimen, std::string_view by) {
     }
     return joined({by == "donor" ? sheet.donor : "", sheet.group, sheet.region});
   }
-  return sheet.donor.empty() || sheet.direction.empty() ? specimen.material_name
-                                                        : joined({sheet.donor, sheet.group, sheet.region});
+  return is_donors_strip(specimen) ? joined({sheet.donor, sheet.group, sheet.region})
+                                   : specimen.material_name;
+}
+
+/// Strips that were tested alike differ as pieces of tissue do, and one law through them all describes none.
+/// So a set takes the first strip of each kind, the next set the second, and so on.
+std::vector<Members> without_repeats(const Members& members) {
+  std::vector<Members> sets;
+  std::map<std::tuple<std::string, Mode, bool, bool>, std::size_t> seen;
+  for (FitSpecimen* member : members) {
+    const material::Loading& loading = member->test.loading;
+    const std::size_t turn = seen[{fmt::format("{}", io::direction_named(member->sheet.direction)),
+                                   loading.mode, loading.strain.back() < 0, loading.time.empty()}]++;
+    sets.resize(std::max(sets.size(), turn + 1));
+    sets[turn].push_back(member);
+  }
+  return sets;
+}
+
+using Groups = std::vector<std::pair<std::string, Members>>;
+
+Groups groups_of(std::vector<FitSpecimen>& specimens, std::string_view by) {
+  Groups keyed;
+  std::map<std::string, std::size_t> places;
+  for (FitSpecimen& specimen : specimens) {
+    const auto [place, is_new] = places.emplace(key_of(specimen, by), keyed.size());
+    if (is_new) keyed.emplace_back(place->first.empty() ? "material" : place->first, Members());
+    keyed[place->second].second.push_back(&specimen);
+  }
+  Groups groups;
+  for (const auto& [name, members] : keyed) {
+    const std::vector<Members> sets = by == "auto" && is_donors_strip(*members[0])
+                                          ? without_repeats(members)
+                                          : std::vector<Members>{members};
+    for (const Members& set : sets) {
+      std::vector<std::string> names;
+      for (const FitSpecimen* member : set) names.push_back(member->test.name);
+      groups.emplace_back(sets.size() == 1 ? name : fmt::format("{}", fmt::join(names, "+")), set);
+    }
+  }
+  return groups;
 }
 
 /// With one direction, x is that direction.
@@ -119,15 +163,8 @@ void shorten_names(std::vector<material::TissueFit>& tissues) {
 
 std::vector<material::TissueFit> group_specimens(FitInputs& inputs, std::string_view by) {
   summarise_warnings(inputs);
-  std::vector<std::pair<std::string, Members>> groups;
-  std::map<std::string, std::size_t> places;
-  for (FitSpecimen& specimen : inputs.specimens) {
-    const auto [place, is_new] = places.emplace(key_of(specimen, by), groups.size());
-    if (is_new) groups.emplace_back(place->first.empty() ? "material" : place->first, Members());
-    groups[place->second].second.push_back(&specimen);
-  }
   std::vector<material::TissueFit> tissues;
-  for (const auto& [name, members] : groups) {
+  for (const auto& [name, members] : groups_of(inputs.specimens, by)) {
     try {
       require_modes(members);
       settle_directions(members);

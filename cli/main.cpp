@@ -28,16 +28,20 @@ std::string value_name(const Option& option) {
 void add_option(CLI::App& command, const Option& option, palpate::jobs::Settings::Words& words) {
   const std::string help =
       option.help + (option.fallback.empty() ? "" : " Default: " + option.fallback + ".");
+  const std::string group = option.group.empty() ? "Options" : option.group;
   if (option.kind == Option::Kind::flag) {
-    command.add_flag_callback(
-        option.spelling(), [&words, name = option.name] { words[name] = {"true"}; }, help);
+    command
+        .add_flag_callback(
+            option.spelling(), [&words, name = option.name] { words[name] = {"true"}; }, help)
+        ->group(group);
     return;
   }
   CLI::Option* added = command.add_option(option.spelling(), help)->type_name(value_name(option));
   added->each([&words, name = option.name](const std::string& word) { words[name].push_back(word); });
-  added->required(option.required);
-  if (option.is_list()) added->expected(1, -1)->allow_extra_args(option.positional)->take_all();
-  if (option.kind == Option::Kind::numbers) added->delimiter(',');
+  added->required(option.required)->group(group);
+  // A shell's wildcard gives several paths, and all are meant for the option before them.
+  if (option.is_list())
+    added->expected(1, -1)->allow_extra_args(option.kind == Option::Kind::paths)->take_all();
 }
 
 /// Names the first word that the command line did not use.

@@ -110,11 +110,13 @@ void bind_table(nb::module_& module) {
       .def_ro("help", &Option::help)
       .def_ro("fallback", &Option::fallback)
       .def_ro("choices", &Option::choices)
+      .def_ro("group", &Option::group)
       .def_ro("required", &Option::required)
       .def_ro("positional", &Option::positional);
   nb::class_<Job>(module, "Job")
       .def_ro("name", &Job::name)
       .def_ro("summary", &Job::summary)
+      .def_ro("example", &Job::example)
       .def_prop_ro(
           "options", [](const Job& job) { return all_options(job); }, nb::rv_policy::move)
       .def_prop_ro("writes_folder", [](const Job& job) {

@@ -12,12 +12,14 @@ class Option:
     help: str
     fallback: str
     choices: list[str]
+    group: str
     required: bool
     positional: bool
 
 class Job:
     name: str
     summary: str
+    example: str
     options: list[Option]
     writes_folder: bool
 

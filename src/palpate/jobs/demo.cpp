@@ -65,7 +65,7 @@ Job demo_job() {
   out.required = false;
   out.fallback = "palpate-demo";
   return {.name = "demo",
-          .summary = "Simulates tensile tests and an imaging study, and analyses both.",
+          .summary = "Simulate tensile tests and an imaging study, and analyse both.",
           .example = "palpate demo",
           .options = {out},
           .work = run_demo};

@@ -91,10 +91,7 @@ void warn_of_poor_fits(const std::vector<TissueFit>& tissues, std::vector<std::s
 }
 
 material::FitOptions fit_options(const Settings& settings) {
-  material::FitOptions options{.poisson = settings.number("poisson")};
-  for (const std::string& word : settings.texts("laws")) {
-    for (const auto name : std::views::split(word, ',')) options.laws.emplace_back(name.begin(), name.end());
-  }
+  material::FitOptions options{.laws = settings.texts("laws"), .poisson = settings.number("poisson")};
   if (settings.given("prony_terms")) options.prony_terms = settings.integer("prony_terms");
   material::laws_to_fit(options);
   return options;
@@ -156,17 +153,18 @@ int work(Run& run) {
 
 std::vector<Option> law_options() {
   using enum Option::Kind;
-  return {
-      {"laws", texts, "The laws to fit, such as ogden,yeoh,neural; by default all."},
-      {"poisson", number, "Poisson's ratio at rest, which these tests cannot measure.", "0.5"},
-      {"prony_terms", integer,
-       "Fit a Prony series of this many terms to tests with times; by default the data decide, for "
-       "relaxations."},
-      {"fit_by",
-       text,
-       "Which tests share a material; auto goes by their names, or by the donor of strips with directions.",
-       "auto",
-       {"auto", "all", "specimen", "donor", "group"}}};
+  return grouped(
+      "Laws", {{"laws", texts, "The laws to fit, such as ogden,yeoh,neural; by default all."},
+               {"poisson", number, "Poisson's ratio at rest, which these tests cannot measure.", "0.5"},
+               {"prony_terms", integer,
+                "Fit a Prony series of this many terms to tests with times; by default the data decide, for "
+                "relaxations."},
+               {"fit_by",
+                text,
+                "Which tests share a material; auto goes by their names, or takes one strip of each "
+                "direction from a donor.",
+                "auto",
+                {"auto", "all", "specimen", "donor", "group"}}});
 }
 
 BatchFit::BatchFit(Run& run) : run_(run) { fit_options(run.settings); }
@@ -193,7 +191,7 @@ int BatchFit::finish() {
 }
 
 Job fit_job() {
-  return {"fit", "Fits hyperelastic and viscoelastic laws to homogeneous tests, and ranks them.",
+  return {"fit", "Fit hyperelastic and viscoelastic laws to homogeneous tests, and rank them.",
           "palpate fit rubber_uniaxial.csv rubber_equibiaxial.csv --stress-unit MPa --out fit", options(),
           work};
 }

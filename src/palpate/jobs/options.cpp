@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "palpate/core/error.h"
 #include "palpate/core/text.h"
@@ -29,7 +30,21 @@ double parse_number(const Option& option, const std::string& word) {
   return value;
 }
 
+std::vector<std::string> split_at_commas(const std::vector<std::string>& words) {
+  std::vector<std::string> parts;
+  for (const std::string& word : words) {
+    for (const auto part : std::views::split(word, ','))
+      parts.emplace_back(trimmed({part.begin(), part.end()}));
+  }
+  return parts;
+}
+
 }  // namespace
+
+std::vector<Option> grouped(const std::string& group, std::vector<Option> options) {
+  for (Option& option : options) option.group = group;
+  return options;
+}
 
 std::string Option::spelling() const {
   std::string word = name;
@@ -42,6 +57,7 @@ Settings::Entry Settings::resolve(const Option& option, const std::vector<std::s
   if (words.empty() && option.required) throw InputError("{} is required", option.spelling());
   if (words.empty() && !option.fallback.empty()) entry.words = {option.fallback};
   if (words.size() > 1 && !option.is_list()) throw InputError("{} takes one value", option.spelling());
+  if (option.kind == Kind::numbers || option.kind == Kind::texts) entry.words = split_at_commas(entry.words);
   for (const std::string& word : entry.words) {
     if (!option.choices.empty() && std::ranges::count(option.choices, word) == 0) {
       throw InputError("{} cannot be '{}'; {}", option.spelling(), word, suggestion(word, option.choices));
@@ -73,6 +89,12 @@ bool Settings::flag(const std::string& name) const { return text(name) == "true"
 
 double Settings::number(const std::string& name) const {
   return numbers(name).empty() ? missing : numbers(name)[0];
+}
+
+double Settings::positive(const std::string& name) const {
+  if (number(name) <= 0)
+    throw InputError("{} must be above zero, not {}", entries_.at(name).option.spelling(), number(name));
+  return number(name);
 }
 
 std::string Settings::text(const std::string& name) const {

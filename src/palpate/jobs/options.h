@@ -23,16 +23,22 @@ struct Option {
   std::vector<std::string> choices;
   bool required = false;
   bool positional = false;
+  /// The heading under which help lists it, if several commands share it.
+  std::string group;
 
   bool is_list() const { return kind == Kind::numbers || kind == Kind::texts || kind == Kind::paths; }
   /// "--gauge-length", or "PATHS" for a positional one.
   std::string spelling() const;
 };
 
+/// The options, under that heading.
+std::vector<Option> grouped(const std::string& group, std::vector<Option> options);
+
 /// A job's options with their values, checked and with defaults filled in.
 class Settings {
  public:
-  /// Option name to the words given for it; a flag that is on has the one word "true".
+  /// Option name to the words given for it; a flag that is on has the one word "true". Commas also separate
+  /// the numbers or texts of a list.
   using Words = std::map<std::string, std::vector<std::string>>;
 
   Settings(const std::vector<Option>& options, const Words& given);
@@ -42,6 +48,8 @@ class Settings {
   bool flag(const std::string& name) const;
   /// `missing` (NaN) if it has no value.
   double number(const std::string& name) const;
+  /// The same, but throws InputError unless it is above zero.
+  double positive(const std::string& name) const;
   int integer(const std::string& name) const { return static_cast<int>(numbers(name).at(0)); }
   const std::vector<double>& numbers(const std::string& name) const { return entries_.at(name).numbers; }
   /// Empty if it has no value.

@@ -14,12 +14,6 @@ namespace {
 
 using inverse::Method;
 
-double positive_or_missing(const Settings& settings, const std::string& name) {
-  const double value = settings.number(name);
-  if (value <= 0) throw InputError("{} must be above zero, not {}", Option{.name = name}.spelling(), value);
-  return value;
-}
-
 void read_law_options(const Settings& settings, io::Inputs& inputs, inverse::Options& options) {
   if (settings.given("law") && lower_case(settings.text("law")) != "neural")
     options.law = within("--law", [&] { return material::find_law(settings.text("law"))->name; });
@@ -64,16 +58,15 @@ std::vector<Option> solver_option_table() {
        .help = "Size of the mesh's cells, in mm. Left out, the data decide."},
       {.name = "pretrain_modulus",
        .kind = number,
-       .help =
-           "Autoprogressive: the modulus that the network starts from, in kPa. Left out, the data decide."},
+       .help = "Autoprogressive: the modulus that the network starts from, in kPa; 10 if left out."},
       {.name = "plain_loop",
        .kind = flag,
        .help = "Autoprogressive: impose the displacements as measured, with no prior, as the paper does."}};
 }
 
 inverse::Options solver_options(const Settings& settings, io::Inputs& inputs) {
-  inverse::Options options{.cell_size = positive_or_missing(settings, "cell_size"),
-                           .pretrain_modulus = positive_or_missing(settings, "pretrain_modulus"),
+  inverse::Options options{.cell_size = settings.positive("cell_size"),
+                           .pretrain_modulus = settings.positive("pretrain_modulus"),
                            .plain_loop = settings.flag("plain_loop")};
   for (const Method method : {Method::model_based, Method::autoprogressive}) {
     if (settings.text("method") == method_name(method)) options.method = method;

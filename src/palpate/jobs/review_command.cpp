@@ -18,19 +18,18 @@ namespace {
 
 std::vector<Option> options() {
   using enum Option::Kind;
-  return {
-      {.name = "dir",
-       .kind = path,
-       .help = "An output folder of palpate tensile.",
-       .required = true,
-       .positional = true},
-      {"rater", text, "Serve or export the page for this rater alone; otherwise it asks for a name."},
-      {"show_model", flag,
-       "Show the automatic pick. Raters are then not blind to it, which picks.csv records."},
-      {"port", integer, "The port on 127.0.0.1; 0 is any free one.", "0"},
-      {"no_open", flag, "Print the address without opening a browser."},
-      {"export", path, "Write the page as one offline .html file, for a rater elsewhere."},
-      {"import", paths, "Merge a file of picks that a rater saved from that page; repeat it for several."}};
+  return {{.name = "dir",
+           .kind = path,
+           .help = "An output folder of palpate tensile.",
+           .required = true,
+           .positional = true},
+          {"rater", text, "Serve or export the page for this rater alone; otherwise it asks for a name."},
+          {"show_model", flag,
+           "Show the automatic pick. Raters are then not blind to it, which picks.csv records."},
+          {"port", integer, "The port on 127.0.0.1; 0 is any free one.", "0"},
+          {"no_open", flag, "Print the address without opening a browser."},
+          {"export", path, "Write the page as one offline .html file, for a rater elsewhere."},
+          {"import", paths, "Merge the files of picks that raters saved from that page."}};
 }
 
 void check_usage(const Settings& settings) {
@@ -145,7 +144,7 @@ int work(Run& run) {
   const int status = settings.given("import") ? import_picks(run, study) : 0;
   if (settings.given("export")) {
     io::write_atomically(settings.path("export"), review::offline_page(study, site));
-    run.console.print(fmt::format("Page of {} curves: {}", study.curves().size(), settings.text("export")));
+    run.console.print("Page: " + settings.text("export"));
   }
   if (!settings.given("import") && !settings.given("export")) serve_page(run, study, site);
   return status;

@@ -30,30 +30,32 @@ io::ColumnChoice choice(const Settings& settings, const std::string& quantity, i
 }  // namespace
 
 std::vector<Option> table_options() {
-  return {
-      column_option("time"),
-      column_option("displacement"),
-      column_option("force"),
-      column_option("strain"),
-      column_option("stretch"),
-      column_option("stress"),
-      unit_option("time", "s, ms or min"),
-      unit_option("displacement", "mm, um or in"),
-      unit_option("force", "N, kN, gf or lbf"),
-      unit_option("strain", "fraction or percent"),
-      unit_option("stress", "kPa, MPa or psi"),
-      {"true_strain", Kind::flag,
-       "The files' strain column is logarithmic, though its heading does not say so."},
-      {"true_stress", Kind::flag,
-       "The files' stress column is Cauchy stress, though its heading does not say so."},
-      {"sheet", Kind::text, "The name, or number from 1, of the one worksheet to read in each workbook."},
-      {"decimal_mark",
-       Kind::text,
-       "The decimal mark, where a file does not show it.",
-       "",
-       {"point", "comma"}},
-      {"encoding", Kind::text, "The text encoding, such as windows-1250, if it is detected wrongly."},
-  };
+  return grouped(
+      "Columns and units",
+      {
+          column_option("time"),
+          column_option("displacement"),
+          column_option("force"),
+          column_option("strain"),
+          column_option("stretch"),
+          column_option("stress"),
+          unit_option("time", "s, ms or min"),
+          unit_option("displacement", "mm, um or in"),
+          unit_option("force", "N, kN, gf or lbf"),
+          unit_option("strain", "fraction or percent"),
+          unit_option("stress", "kPa, MPa or psi"),
+          {"true_strain", Kind::flag,
+           "The files' strain column is logarithmic, though its heading does not say so."},
+          {"true_stress", Kind::flag,
+           "The files' stress column is Cauchy stress, though its heading does not say so."},
+          {"sheet", Kind::text, "The name, or number from 1, of the one worksheet to read in each workbook."},
+          {"decimal_mark",
+           Kind::text,
+           "The decimal mark, where a file does not show it.",
+           "",
+           {"point", "comma"}},
+          {"encoding", Kind::text, "The text encoding, such as windows-1250, if it is detected wrongly."},
+      });
 }
 
 io::TensileFileOptions tensile_file_options(const Settings& settings) {

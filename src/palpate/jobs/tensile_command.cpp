@@ -52,19 +52,6 @@ std::vector<Option> options() {
   return table;
 }
 
-/// Lists may be given as "a,b" too.
-std::vector<std::string> names_in(const std::vector<std::string>& words) {
-  std::vector<std::string> names;
-  for (const std::string_view word : words) {
-    for (std::size_t from = 0; from < word.size();) {
-      const std::size_t to = std::min(word.find(',', from), word.size());
-      names.emplace_back(trimmed(word.substr(from, to - from)));
-      from = to + 1;
-    }
-  }
-  return names;
-}
-
 void check_usage(const Settings& settings) {
   if (!settings.given("out") && !settings.given("write_sheet")) throw InputError("--out is required");
   if (settings.given("write_sheet") && std::filesystem::exists(settings.path("write_sheet"))) {
@@ -197,9 +184,9 @@ int work(Run& run) {
   if (output == nullptr) return report_problems(run.console, findings.results, findings.warnings);
 
   warn_of_geometry(findings);
-  findings.groups = compare_groups(
-      findings.results, findings.properties,
-      {settings.text("compare"), names_in(settings.texts("by")), names_in(settings.texts("properties"))});
+  findings.groups =
+      compare_groups(findings.results, findings.properties,
+                     {settings.text("compare"), settings.texts("by"), settings.texts("properties")});
   std::ranges::copy(findings.groups.warnings, std::back_inserter(findings.warnings));
   run.settings = settings.with({{"by", findings.groups.settings.by}});
   if (!findings.groups.groups.empty())
@@ -224,12 +211,12 @@ tensile::AnalysisSettings tensile_command_settings(Run& run, const Settings& set
 }
 
 Job tensile_job() {
-  return {
-      .name = "tensile",
-      .summary = "Yield point and properties of each tensile test, and comparisons of groups.",
-      .example = "palpate tensile tests/ --specimens sheet.csv --compare group --by direction --out results",
-      .options = options(),
-      .work = work};
+  return {.name = "tensile",
+          .summary = "Yield point and properties of each tensile test, and comparisons of groups.",
+          .example =
+              "palpate tensile tests/ --specimens specimens.csv --compare group --by direction --out results",
+          .options = options(),
+          .work = work};
 }
 
 }  // namespace palpate::jobs

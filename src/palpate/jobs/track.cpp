@@ -77,7 +77,7 @@ void save_trackings(std::span<const Tracking> trackings, io::OutputFolder& outpu
 Job track_job() {
   return {.name = "track",
           .summary = "Displacement and strain from ultrasound RF or IQ frames.",
-          .example = "palpate track study.toml --out motion",
+          .example = "palpate track echoes/study.toml --out motion",
           .options = {{.name = "study",
                        .kind = Option::Kind::path,
                        .help = "The study file.",

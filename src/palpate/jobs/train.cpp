@@ -10,6 +10,7 @@
 #include "palpate/io/model_file.h"
 #include "palpate/jobs/tensile_options.h"
 #include "palpate/jobs/train_inputs.h"
+#include "palpate/jobs/yield_method.h"
 #include "palpate/report/train_page.h"
 #include "palpate/report/train_tables.h"
 #include "palpate/tensile/yield_assessment.h"
@@ -43,7 +44,7 @@ std::vector<Option> options() {
        {"bagged-trees", "xgboost", "adapted"}},
       {"adapt_from", path, "A model.json for adapted to start from, in place of the built-in model."},
       {"windows", numbers,
-       "Label windows to compare, as strain on aorta; by default 0.01 0.02 0.03 0.04 0.08."},
+       "Label windows to compare, as strain on aorta; by default 0.01,0.02,0.03,0.04,0.08."},
       {"preset",
        text,
        "chung2024: only the paper's features, and its windows in absolute strain.",
@@ -100,14 +101,13 @@ std::optional<tensile::YieldModel> base_model(Run& run, const tensile::TrainingS
   if (!run.settings.given("adapt_from"))
     return adapts ? std::optional(io::built_in_model(settings.features)) : std::nullopt;
   if (!adapts) throw InputError("--adapt-from needs adapted among the --learners");
-  const io::Path file = run.settings.path("adapt_from");
-  const std::string bytes = run.inputs.read(file);
-  tensile::YieldModel model = within(file.string(), [&] { return io::read_model(bytes); });
+  auto [file, model] = ModelFile(run.settings.path("adapt_from"), run.inputs);
+  run.settings = run.settings.with({{"adapt_from", {file}}});
   if (model.features != settings.features) {
     throw InputError("{}: it was trained {} --preset chung2024, and must be adapted in the same way",
                      file.string(), model.features == FeatureSet::chung2024 ? "with" : "without");
   }
-  return model;
+  return std::move(model);
 }
 
 /// Curves that the base model learned from cannot be held out, and would make it look nearly perfect.

@@ -28,11 +28,13 @@ std::vector<Option> yield_method_options() {
   using enum Option::Kind;
   std::vector<std::string> methods = {"learned"};
   for (const tensile::Rule& rule : tensile::rules()) methods.emplace_back(rule.name);
-  return {{"yield_method", text, "What chooses the yield point; every rule's pick is reported beside it.",
-           "learned", methods},
-          {"model", path, "A model.json from `palpate train`, in place of the built-in model."},
-          {"preset", text, "Use the stress, windows and features of Chung et al. (2024).", "", {"chung2024"}},
-          {"offset", number, "The strain by which the offset rule shifts its line.", "0.002"}};
+  return grouped(
+      "Yield point",
+      {{"yield_method", text, "What chooses the yield point; every rule's pick is reported beside it.",
+        "learned", methods},
+       {"model", path, "A model.json from `palpate train`, in place of the built-in model."},
+       {"preset", text, "Use the stress, windows and features of Chung et al. (2024).", "", {"chung2024"}},
+       {"offset", number, "The strain by which the offset rule shifts its line.", "0.002"}});
 }
 
 tensile::YieldMethod built_in_method(FeatureSet features) {
@@ -41,25 +43,28 @@ tensile::YieldMethod built_in_method(FeatureSet features) {
                         features == FeatureSet::chung2024 ? "built-in chung2024 model" : "built-in model");
 }
 
+ModelFile::ModelFile(const io::Path& given, io::Inputs& inputs)
+    : path(std::filesystem::is_directory(given) ? given / "model.json" : given) {
+  const std::string bytes = inputs.read(path);
+  model = within(path.string(), [&] { return io::read_model(bytes); });
+}
+
 void set_yield_method(tensile::AnalysisSettings& analysis, const Settings& settings, io::Inputs& inputs) {
-  analysis.rules.offset = settings.number("offset");
-  if (analysis.rules.offset <= 0) throw InputError("--offset must be above zero: 0.002 is 0.2% strain");
+  analysis.rules.offset = settings.positive("offset");
   FeatureSet features = settings.given("preset") ? FeatureSet::chung2024 : FeatureSet::scale_free;
   const std::string method = settings.text("yield_method");
   if (settings.given("model")) {
     if (method != "learned")
       throw InputError("--model and --yield-method {} both choose the yield point; give one", method);
-    io::Path path = settings.path("model");
-    if (std::filesystem::is_directory(path)) path /= "model.json";
-    const std::string bytes = inputs.read(path);
-    auto model = std::make_shared<const tensile::YieldModel>(
-        within(path.string(), [&] { return io::read_model(bytes); }));
+    ModelFile file(settings.path("model"), inputs);
+    auto model = std::make_shared<const tensile::YieldModel>(std::move(file.model));
     if (settings.given("preset") && model->features != features) {
       throw InputError("{}: was not trained with --preset chung2024; leave out --preset or --model",
-                       path.string());
+                       file.path.string());
     }
     features = model->features;
-    analysis.yield_method = learned_method(std::move(model), "model " + inputs.checksum(path).substr(0, 8));
+    analysis.yield_method =
+        learned_method(std::move(model), "model " + inputs.checksum(file.path).substr(0, 8));
   } else if (method == "learned") {
     analysis.yield_method = built_in_method(features);
   }

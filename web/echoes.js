@@ -18,14 +18,6 @@ function bmodeTrace({ axes, power }) {
   return { type: "heatmap", x: axes[0], y: axes[1], z, zmin: -50, zmax: 0, zsmooth: "fast", colorscale, showscale: false, hoverinfo: "skip" };
 }
 
-/** A labelled slider, with an element beside it for its value. */
-function slider(parent, label, properties, oninput) {
-  const input = element(null, "input", { type: "range", ...properties, oninput });
-  const note = element(null, "output");
-  element(parent, "label", {}, `${label} `, input, " ", note);
-  return Object.assign(input, { note });
-}
-
 /** A figure of a field over the echoes. Returns `draw(place, values, style, opacity)`. */
 function overlayFigure(parent, name, caption, sequence) {
   const draw = figure(parent, name, caption, 500);
@@ -51,11 +43,11 @@ function showEchoes(sequence, map) {
   const largest = steps.reduce((best, step, index) => (size(step) > size(steps[best]) ? index : best), 0);
   const draw = () => {
     const name = Object.keys(echoFields)[field.selectedIndex];
-    const [, unit, factor, style] = echoFields[name];
+    const [quantity, unit, factor, style] = echoFields[name];
     const values = (index) => unpack(steps[index][name]).map((value) => factor * value);
     const range = quantiles(values(colours.selectedIndex === 0 ? frame.valueAsNumber : largest), 0.02, 0.98);
     frame.note.textContent = frameLabel(frames[steps[frame.valueAsNumber].step]);
-    drawField({ axes: sequence.axes }, values(frame.valueAsNumber), { unit, range, ...style }, opacity.valueAsNumber);
+    drawField({ axes: sequence.axes }, values(frame.valueAsNumber), { quantity, unit, range, ...style }, opacity.valueAsNumber);
   };
   const drawBoth = () => [draw(), drawMap(map?.place, map?.values, map?.style, opacity.valueAsNumber)];
   const field = chooser(controls, "Field", Object.values(echoFields).map(([label]) => label), 0, draw);
@@ -82,7 +74,7 @@ function showFrames(parent, { frames }) {
     const drawLoad = figure(grid, "compression", "The load in each frame, from the reference frame.", 300);
     const drawQuality = figure(grid, "quality", "The median correlation, and the share of the echoes that could be followed.", 300);
     drawLoad([line("Compression", column("compression", 100)), ...force], { xaxis, yaxis, yaxis2 });
-    drawQuality([line("Correlation", column("correlation")), line("Coverage", column("coverage"))], { xaxis: { ...xaxis }, yaxis: axis("", { range: [0, 1.05] }) });
+    drawQuality([line("Correlation", column("correlation")), line("Coverage", column("coverage"))], { xaxis: { ...xaxis }, yaxis: axis("Correlation, coverage", { range: [0, 1.05] }) });
   }
   const columns = [
     ["Frame", column("frame")],

@@ -31,7 +31,7 @@ function drawTests(parent, tissue, fit, timed) {
   const dotted = !timed && tests.some((test) => test.laterX) ? " Dotted: measured, but not fitted." : "";
   figure(parent, timed ? "history" : "fit", `Circles: measured. Lines: ${fit.law}.${dotted}`, 460)(traces, {
     xaxis: axis(title, { zeroline: true }),
-    yaxis: axis("Nominal stress (kPa)", { zeroline: true, exponentformat: "power" }),
+    yaxis: axis("Nominal stress (kPa)", { zeroline: true }),
   });
 }
 
@@ -68,7 +68,10 @@ function showTissue(tissue, index = tissue.chosen) {
 
   element(detail, "h3", {}, "Laws, best first");
   const rows = tissue.fits.map((other, rank) => [
-    choice(other.law, rank === index, () => showTissue(tissue, rank)),
+    choice(other.law, rank === index, () => {
+      showTissue(tissue, rank);
+      detail.querySelector('[aria-pressed="true"]').focus({ preventScroll: true });
+    }),
     other.unknowns,
     other.bic.toFixed(1),
     lowestRSquared(other),
@@ -85,21 +88,23 @@ function showTissue(tissue, index = tissue.chosen) {
 }
 
 element(main, "h1", {}, "Fitted laws");
-for (const failure of data.failures) element(main, "p", { className: "danger" }, failure);
-for (const warning of data.warnings) element(main, "p", { className: "warning" }, warning);
+notices("danger", data.failures);
+notices("warning", data.warnings);
 if (data.tissues.length > 1) {
   const rows = data.tissues.map((tissue) => {
     const fit = tissue.fits[tissue.chosen];
     const open = () => {
       showTissue(tissue);
+      detail.focus({ preventScroll: true });
       detail.scrollIntoView({ block: "start" });
     };
     const { shear_modulus: shear, youngs_modulus: youngs } = fit.estimates;
     return [choice(tissue.name, false, open), tissue.tests.length, fit.law, lowestRSquared(fit), modulus(shear), modulus(youngs)];
   });
   table(section("Materials"), ["Material", "Tests", "Chosen law", "Lowest R²", "Shear modulus (kPa)", "Young's modulus (kPa)"], rows);
+  element(main, "p", { className: "muted" }, "A ? marks a value that the data do not determine.");
 }
-const detail = element(main, "section");
+const detail = element(main, "section", { tabIndex: -1 });
 showTissue(data.tissues[0]);
 element(
   section("Method"),

@@ -9,7 +9,7 @@ function studyLink(name) {
 }
 
 const rows = data.rows.map(([name, ...cells], index) => [data.linked[index] ? studyLink(name) : name, ...cells.slice(0, -1)]);
-const headings = data.headings.slice(0, -1).map((heading) => heading.replace(/_kpa$/, " (kPa)").replace(/_mm$/, " (mm)").replaceAll("_", " "));
+const headings = data.headings.slice(0, -1).map((heading) => heading.replace(/_kpa$/, " (kPa)").replace(/_mm$/, " (mm)").replaceAll("_", " ").replace(/^./, (letter) => letter.toUpperCase()));
 table(main, headings, rows);
 element(main, "p", { className: "muted" }, "This table is results.csv. regions.csv lists every region and lesion of every study.");
 

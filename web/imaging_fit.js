@@ -4,8 +4,7 @@ const micrometres = (millimetres) => (Number.isFinite(millimetres) ? 1000 * mill
 
 /** Measured, fitted and residual displacement of one acquisition. */
 function showDisplacements(parent, acquisition, fit) {
-  const [controls, grid] = ["controls", "grid"].map((className) => element(parent, "div", { className }));
-  grid.style.gridTemplateColumns = "repeat(auto-fit, minmax(min(22rem, 100%), 1fr))";
+  const [controls, grid] = ["controls", "grid thirds"].map((className) => element(parent, "div", { className }));
   const drawMeasured = mapFigure(grid, "measured", `Measured, relative to the ${acquisition.frame}.`, 340);
   const drawFitted = mapFigure(grid, "fitted", "Fitted.", 340);
   const drawResidual = mapFigure(grid, "residual", "Measured less fitted. A pattern here is something the model misses.", 340);
@@ -15,10 +14,10 @@ function showDisplacements(parent, acquisition, fit) {
     const field = (steps) => unpack(steps[step.selectedIndex][components[component.selectedIndex]] ?? "");
     const [measured, fitted] = [field(acquisition.measured), field(fit.fitted)];
     const residual = measured.map((value, index) => 1000 * (value - fitted[index]));
-    const style = { unit: "mm", range: quantiles(measured, 0.01, 0.99), colorscale: "Cividis" };
+    const style = { quantity: "Displacement", unit: "mm", range: quantiles(measured, 0.01, 0.99), colorscale: "Cividis" };
     drawMeasured(place, measured, style);
     drawFitted(place, fitted, style);
-    drawResidual(place, residual, { unit: "µm", signed: true, range: [0, 2 * quantiles(residual.map(Math.abs), 0.9)[0]] });
+    drawResidual(place, residual, { quantity: "Residual", unit: "µm", signed: true, range: [0, 2 * quantiles(residual.map(Math.abs), 0.9)[0]] });
   };
   const step = chooser(controls, "Step", acquisition.steps.map((index) => `${index + 1}`), acquisition.steps.length - 1, draw);
   const component = chooser(controls, "Component", components.map((index) => componentNames[index]), 0, draw);
@@ -52,7 +51,7 @@ function drawConvergence(parent) {
     { x, y: data.history.map(({ change }) => 100 * change || null), name: "Mean change of the modulus (%)" },
   ];
   const caption = `${data.converged ? "Converged" : "Not converged"} after ${x.length} iterations.`;
-  figure(parent, "convergence", caption, 340)(traces, { xaxis: axis("Iteration"), yaxis: axis("", { type: "log", dtick: 1 }) });
+  figure(parent, "convergence", caption, 340)(traces, { xaxis: axis("Iteration", { dtick: Math.ceil(x.length / 8) }), yaxis: axis("Misfit (µm), change (%)", { type: "log", dtick: 1 }) });
 }
 
 function showFit() {

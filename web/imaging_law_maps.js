@@ -30,8 +30,7 @@ function levelMaps(kind, titles) {
   if (!stack) return [];
   const [values, marks] = [stack, data.maps[`${kind}_extrapolated`]].map(unpack);
   const seen = values.filter((_, index) => marks[index] === 0);
-  const [low, median, high] = quantiles(seen.length ? seen : values, 0.001, 0.5, 0.999);
-  const style = { unit: modulusUnit, range: [Math.min(low, 0.8 * median), Math.max(high, 1.2 * median)] };
+  const style = modulusStyle(seen.length ? seen : values);
   return titles.map((title, index) => {
     const extrapolated = layerOf(marks, index);
     const note = extrapolated.includes(1) ? "Hatched points never went this far, so their values are extrapolated." : "";
@@ -48,7 +47,7 @@ function nonlinearityMap() {
     title: "Nonlinearity",
     note: `The secant modulus at ${strainName(strain)} over the modulus at rest. Hatched points never went this far.`,
     values,
-    style: { unit: "ratio", colorscale: "Cividis", range: [Math.min(low, 1), Math.max(high, 1.3)] },
+    style: { quantity: "Secant over modulus at rest", colorscale: "Cividis", range: [Math.min(low, 1), Math.max(high, 1.3)] },
     extrapolated: unpack(data.maps.nonlinearity_extrapolated),
   };
 }
@@ -57,11 +56,11 @@ function relaxationMaps() {
   const fraction = unpack(data.maps.relaxed_fraction).map((value) => 100 * value);
   // Where little relaxes, the time is the prior's.
   const time = unpack(data.maps.relaxation_time).map((value, index) => (fraction[index] < 3 ? NaN : value));
-  const style = (unit, values) => ({ unit, colorscale: "Cividis", range: [0, quantiles(values, 0.999)[0]] });
+  const style = (quantity, unit, values) => ({ quantity, unit, range: [0, quantiles(values, 0.999)[0]] });
   const duration = formatNumber(data.curves.times.at(-1));
   return [
-    { name: "relaxed-fraction", title: "Relaxation", note: `How far the modulus has fallen after ${duration} s.`, values: fraction, style: style("%", fraction) },
-    { name: "relaxation-time", title: "Time constant", note: "Grey where under 3% relaxes.", values: time, style: style("s", time) },
+    { name: "relaxed-fraction", title: "Relaxation", note: `How far the modulus has fallen after ${duration} s.`, values: fraction, style: style("Relaxed", "%", fraction) },
+    { name: "relaxation-time", title: "Time constant", note: "Grey where under 3% relaxes.", values: time, style: style("Time constant", "s", time) },
   ];
 }
 
@@ -73,14 +72,14 @@ function lawMaps() {
     ...(maps.nonlinearity ? [nonlinearityMap()] : []),
     ...levelMaps("relaxation", maps.relaxation_times?.map((time) => `Modulus ${time} s after a step strain`)),
     ...(maps.relaxed_fraction ? relaxationMaps() : []),
-    ...(maps.poisson ? [{ name: "poisson", title: "Poisson's ratio", note: "", values: unpack(maps.poisson), style: {} }] : []),
+    ...(maps.poisson ? [{ name: "poisson", title: "Poisson's ratio", note: "", values: unpack(maps.poisson), style: { quantity: "Poisson's ratio" } }] : []),
   ];
 }
 
 function tissueMap() {
   const count = data.tissues.length;
   const colorscale = data.tissues.flatMap((_, label) => [0, 1].map((end) => [(label + end) / count, tissueColours[label % tissueColours.length]]));
-  return { title: "Tissues", values: tissueLabels, style: { unit: "tissue", colorscale, range: [-0.5, count - 0.5], ticks: [...data.tissues.keys()] } };
+  return { title: "Tissues", values: tissueLabels, style: { quantity: "Tissue", colorscale, range: [-0.5, count - 0.5], ticks: [...data.tissues.keys()] } };
 }
 
 function drawLawMap(draw, { values, style, extrapolated }, overlays = []) {
@@ -89,8 +88,7 @@ function drawLawMap(draw, { values, style, extrapolated }, overlays = []) {
 
 function showLawMaps(maps) {
   if (!maps.length) return;
-  const grid = element(section("Other properties"), "div", { className: "grid" });
-  grid.style.gridTemplateColumns = "repeat(auto-fit, minmax(min(22rem, 100%), 1fr))";
+  const grid = element(section("Other properties"), "div", { className: "grid thirds" });
   for (const map of maps) {
     const draw = mapFigure(grid, map.name, `${map.title}. ${map.note}`, 360);
     onPlane(() => drawLawMap(draw, map));

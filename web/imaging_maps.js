@@ -42,20 +42,20 @@ function planeRows(place, values) {
 function logarithmicTicks([low, high]) {
   const ticks = [];
   for (let decade = Math.floor(Math.log10(low)); decade <= Math.log10(high); decade++) {
-    for (const digit of high / low > 5 ? [1, 2, 5] : [1, 2, 3, 4, 5, 6, 7, 8, 9]) ticks.push(Number(`${digit}e${decade}`));
+    for (const digit of high / low > 30 ? [1, 2, 5] : high / low > 5 ? [1, 1.5, 2, 3, 4, 6, 8] : [1, 2, 3, 4, 5, 6, 7, 8, 9]) ticks.push(Number(`${digit}e${decade}`));
   }
   return { tickvals: ticks.map(Math.log10), ticktext: ticks.map(String) };
 }
 
-/** The trace of a field. Without a `range`, the colours leave out the most extreme values; `signed` centres them on 0. */
-function fieldTrace(place, values, { unit = "", range, signed = false, logarithmic = false, colorscale = "Viridis", ticks } = {}) {
+/** The trace of a `quantity`. Without a `range`, the colours leave out the most extreme values; `signed` centres them on 0. */
+function fieldTrace(place, values, { quantity, unit = "", range, signed = false, logarithmic = false, colorscale = "Viridis", ticks } = {}) {
   range ??= quantiles(values, 0.01, 0.99);
   if (signed) range = [-1, 1].map((sign) => sign * Math.max(...range.map(Math.abs)));
   const [low, high] = logarithmic ? range.map(Math.log10) : range;
   const shown = logarithmic ? values.map(Math.log10) : values;
   const colours = {
     colorscale: signed ? diverging : colorscale,
-    colorbar: { title: { text: unit }, thickness: 14, outlinewidth: 0, exponentformat: "power", tickvals: ticks, ...(logarithmic && logarithmicTicks(range)) },
+    colorbar: { title: { text: unit ? `${quantity} (${unit})` : quantity, side: "right" }, thickness: 14, outlinewidth: 0, exponentformat: "power", tickvals: ticks, ...(logarithmic && logarithmicTicks(range)) },
   };
   const hovertemplate = `x %{x:.2f}, ${letters.at(-1)} %{y:.2f} mm<br>%{customdata:.4~g} ${unit}<extra></extra>`;
   if (place.axes) {
@@ -118,14 +118,7 @@ function chooser(parent, label, choices, selected, onChange) {
   return select;
 }
 
-/** A labelled slider over the indices below `count`. */
+/** A slider over the indices below `count`. */
 function indexSlider(parent, label, count, value, onInput) {
-  const input = element(null, "input", { type: "range", min: 0, max: count - 1, value, oninput: onInput });
-  input.style.verticalAlign = "middle";
-  element(parent, "label", {}, `${label} `, input);
-  return input;
-}
-
-function notices(className, messages) {
-  for (const message of messages) element(main, "p", { className, role: "alert" }, message);
+  return slider(parent, label, { min: 0, max: count - 1, value }, onInput);
 }

@@ -128,6 +128,6 @@ function drawMeshMotion(parent, acquisition) {
   acquisition.measured.at(-1).forEach((field, along) => {
     if (!field) return;
     const draw = mapFigure(parent, `measured-${letters[along]}`, `Measured displacement along ${letters[along]} at the last step.`, 480);
-    draw(measuredPlace(acquisition), unpack(field), { unit: "mm", colorscale: "Cividis" });
+    draw(measuredPlace(acquisition), unpack(field), { quantity: "Displacement", unit: "mm", colorscale: "Cividis" });
   });
 }

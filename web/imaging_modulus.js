@@ -32,13 +32,13 @@ function choosePlane(controls) {
 }
 
 /** At least a fifth to each side of the median, so that a uniform body looks uniform. */
-function modulusRange() {
-  const [low, median, high] = quantiles(modulus, 0.001, 0.5, 0.999);
-  return [Math.min(low, 0.8 * median), Math.max(high, 1.2 * median)];
+function modulusStyle(values = modulus) {
+  const [low, median, high] = quantiles(values, 0.001, 0.5, 0.999);
+  const range = [Math.min(low, 0.8 * median), Math.max(high, 1.2 * median)];
+  return { quantity: "Modulus", unit: modulusUnit, range, logarithmic: range[1] > 8 * range[0] };
 }
 
-function drawProfile(draw, [low, high], depth) {
-  const row = nearestIndex(data.axes.at(-1), depth);
+function drawProfile(draw, [low, high], row) {
   const along = (values) => ({ x: data.axes[0], y: Array.from(planeRows(mapPlace, values)[row]), mode: "lines" });
   const band = { line: { width: 0 }, hoverinfo: "skip" };
   const interval = [
@@ -56,13 +56,19 @@ function showInterval(grid, parent) {
   const [low, high] = bounds.map(unpack);
   const width = modulus.map((value, index) => (50 * (high[index] - low[index])) / value);
   const drawWidth = mapFigure(grid, "interval", "Half the width of the 90% interval, given the force calibration and the geometry.", 500);
-  const drawLine = figure(parent, "profile", "The modulus along a line. Click the map to move it.", 260);
-  let depth = data.regions.find(({ lesion }) => lesion)?.center[depthAxis] ?? quantiles(data.axes.at(-1), 0.5)[0];
+  const depth = data.regions.find(({ lesion }) => lesion)?.center[depthAxis] ?? quantiles(data.axes.at(-1), 0.5)[0];
+  const draw = () => drawProfile(drawLine, [low, high], row.valueAsNumber);
+  const controls = element(parent, "div", { className: "controls" });
+  const row = indexSlider(controls, `Profile at ${letters.at(-1)}`, data.axes.at(-1).length, nearestIndex(data.axes.at(-1), depth), draw);
+  const drawLine = figure(parent, "profile", "The modulus along a line. Clicking the map moves it too.", 260);
   onPlane(() => {
-    drawWidth(mapPlace, width, { unit: "± %", colorscale: "Cividis", range: [0, quantiles(width, 0.98)[0]] });
-    drawProfile(drawLine, [low, high], depth);
+    drawWidth(mapPlace, width, { quantity: "Interval", unit: "± %", colorscale: "Cividis", range: [0, quantiles(width, 0.98)[0]] });
+    draw();
   });
-  return (chosen) => drawProfile(drawLine, [low, high], (depth = chosen));
+  return (chosen) => {
+    row.value = nearestIndex(data.axes.at(-1), chosen);
+    draw();
+  };
 }
 
 function showModulus() {
@@ -70,16 +76,16 @@ function showModulus() {
   const [controls, grid, regionTable] = ["controls", "grid", "regions"].map((className) => element(parent, "div", { className }));
   const caption = data.relative ? "Modulus relative to its median: nothing in the study sets the scale." : "Young's modulus at small strain.";
   const drawMap = mapFigure(grid, "modulus", `${caption} Lesions are outlined in white, regions in orange; grey is where the data say nothing.`, 500);
-  const range = modulusRange();
+  const style = modulusStyle();
   let shapes = [];
   const draw = () => {
     const { traces, annotations } = outlines.selectedIndex === 0 ? regionOverlays() : { traces: [], annotations: [] };
     const layout = { annotations, shapes, dragmode: ["zoom", "drawrect", "drawcircle"][drag.selectedIndex], newshape: { line: { color: "#ff9d5c", width: 2 } } };
     showRegionTable(regionTable, shapes);
-    return drawMap(mapPlace, modulus, { unit: modulusUnit, range, logarithmic: scale.selectedIndex === 1 }, traces, layout);
+    return drawMap(mapPlace, modulus, { ...style, logarithmic: scale.selectedIndex === 1 }, traces, layout);
   };
   choosePlane(controls);
-  const scale = chooser(controls, "Colours", ["linear", "logarithmic"], Number(range[1] > 8 * range[0]), draw);
+  const scale = chooser(controls, "Colours", ["linear", "logarithmic"], Number(style.logarithmic), draw);
   const outlines = chooser(controls, "Outlines", ["shown", "hidden"], 0, draw);
   const drag = chooser(controls, "Dragging", ["zooms", "draws a box", "draws an ellipse"], 0, draw);
   element(controls, "button", { onclick: () => draw((shapes = [])) }, "Clear drawn regions");
@@ -104,8 +110,9 @@ function showStrainAndStress() {
   const draw = () => {
     const field = (name) => layerOf(unpack(data.maps[name][step.selectedIndex].values), component.selectedIndex);
     const signed = component.selectedIndex >= letters.length;
-    drawStrain(mapPlace, field("strain").map((value) => 100 * value), { unit: "%", signed });
-    drawStress?.(mapPlace, field("stress"), { unit: modulusUnit, signed });
+    const name = data.components[component.selectedIndex];
+    drawStrain(mapPlace, field("strain").map((value) => 100 * value), { quantity: `Strain ${name}`, unit: "%", signed });
+    drawStress?.(mapPlace, field("stress"), { quantity: `Stress ${name}`, unit: modulusUnit, signed });
   };
   const step = chooser(controls, "Step", data.maps.strain.map(({ step }) => `${step + 1}`), data.maps.strain.length - 1, draw);
   const component = chooser(controls, "Component", data.components, depthAxis, draw);

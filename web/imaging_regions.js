@@ -2,6 +2,7 @@
 
 const modulusName = data.relative ? "relative_modulus" : "youngs_modulus";
 const modulusUnit = data.relative ? "relative" : "kPa";
+const modulusText = (value) => `${formatNumber(value)} ${data.relative ? "(relative)" : "kPa"}`;
 const modulus = unpack(data.maps[modulusName] ?? "");
 /** The grid of the maps. Its `plane` is the one on show. */
 const mapPlace = { axes: data.axes };
@@ -80,8 +81,7 @@ function showRegionTable(parent, shapes) {
     region.contrastToNoise,
   ]);
   parent.replaceChildren();
-  const node = table(parent, headings, rows);
-  for (const heading of node.tHead.rows[0].cells) heading.style.whiteSpace = "normal";
+  table(parent, headings, rows);
   if (!data.regions.some(({ lesion }) => lesion)) element(parent, "p", {}, "No lesion was found.");
   if (!drawn.length || letters.length === 3) return;
   element(parent, "p", { className: "muted" }, "To keep the drawn regions and get their intervals, add this to the study file and run again:");

@@ -18,9 +18,7 @@ if (hasMap && !isOneLaw) {
   showTissues(otherMaps);
 }
 for (const sequence of data.echoes) {
-  const range = hasMap && modulusRange();
-  const style = { unit: modulusUnit, range, logarithmic: range[1] > 8 * range[0] };
-  const map = { place: mapPlace, values: modulus, style, caption: "The modulus over the B-mode image of the reference frame." };
+  const map = { place: mapPlace, values: modulus, style: hasMap && modulusStyle(), caption: "The modulus over the B-mode image of the reference frame." };
   showFrames(showEchoes(sequence, hasMap ? map : undefined), sequence);
 }
 if (hasMap) {

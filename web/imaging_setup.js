@@ -67,7 +67,7 @@ function describeBody() {
 }
 
 function acquisitionRow({ name, probe, frame, view, compression, measured }) {
-  const span = ([low, high], along) => `${letters[along]} ${formatNumber(low)} to ${formatNumber(high)}`;
+  const span = ([low, high], along) => `${letters[along]} ${formatNumber(low)}${low === high ? "" : ` to ${formatNumber(high)}`}`;
   const probeText = probe ? `${probe.width.join(" × ")} mm at ${probe.center.map((c) => formatNumber(c)).join(", ")}, ${probe.contact}` : "none";
   const components = componentNames.filter((_, component) => measured.at(-1)[component]).join(", ");
   return [name, probeText, view.map(span).join(", "), components, frame, compression.length];
@@ -84,10 +84,10 @@ function showSetup() {
   const show = (index) => {
     const acquisition = acquisitions[index];
     const axial = acquisition.measured.at(-1)[depthAxis];
-    const field = axial ? [{ ...fieldTrace(measuredPlace(acquisition), unpack(axial), { unit: "mm", colorscale: "Cividis" }), showlegend: false }] : [];
+    const field = axial ? [{ ...fieldTrace(measuredPlace(acquisition), unpack(axial), { quantity: "Axial displacement", unit: "mm", colorscale: "Cividis" }), showlegend: false }] : [];
     const layout = () => mapLayout({ showlegend: true, plot_bgcolor: "white" });
     drawSide([...field, ...setupTraces(acquisition, depthAxis)], layout());
-    if (drawTop) drawTop(setupTraces(acquisition, 1), { ...layout(), yaxis: axis("y (mm)", { scaleanchor: "x", constrain: "domain" }) });
+    if (drawTop) drawTop(setupTraces(acquisition, 1), { ...layout(), yaxis: axis("y (mm)", { scaleanchor: "x", constrain: "domain", autorange: "reversed" }) });
   };
   chooser(controls, "Acquisition", acquisitions.map(({ name }) => name), 0, show);
   drawLoading(grid);

@@ -53,7 +53,7 @@ function relaxationFigure(parent) {
 }
 
 function showTissueTable(parent) {
-  const lines = (texts, style = "") => element(null, "div", { style }, ...texts.map((text) => element(null, "div", {}, text)));
+  const lines = (texts) => element(null, "div", {}, ...texts.map((text) => element(null, "div", {}, text)));
   const swatch = (label) => element(null, "span", { style: `border-left: 1em solid ${tissueColours[label % tissueColours.length]}; padding-left: 0.4em` }, `${label}`);
   const columns = [
     ["Tissue", (_, label) => swatch(label)],
@@ -61,7 +61,7 @@ function showTissueTable(parent) {
     [`Modulus (${modulusUnit})`, ({ modulus }) => modulus],
     ["It saw", ({ experience }) => experience],
     ...(data.curves.times.length ? [["Relaxation", ({ relaxation }) => lines(relaxation)]] : []),
-    ...(data.curves.strains.length ? [["Laws that match, best first", ({ laws }) => lines(laws, "white-space: nowrap")], ["Verdict", ({ verdict }) => verdict]] : []),
+    ...(data.curves.strains.length ? [["Laws that match, best first", ({ laws }) => lines(laws)], ["Verdict", ({ verdict }) => verdict]] : []),
   ];
   table(parent, columns.map(([heading]) => heading), data.tissues.map((tissue, label) => columns.map(([, cell]) => cell(tissue, label))));
 }
@@ -80,9 +80,8 @@ function showTissues(otherMaps) {
   const { strains, times } = data.curves;
   if (!data.tissues.length || !(strains.length || times.length)) return;
   const parent = section("Tissues and their laws");
-  const [controls, status, grid] = ["controls", "muted", "grid"].map((className) => element(parent, "div", { className }));
+  const [controls, status, grid] = ["controls", "muted", "grid thirds"].map((className) => element(parent, "div", { className }));
   status.role = "status";
-  grid.style.gridTemplateColumns = "repeat(auto-fit, minmax(min(22rem, 100%), 1fr))";
   const maps = [tissueMap(), ...otherMaps];
   const drawMap = mapFigure(grid, "tissues", "Click a point, or move the sliders, to see its curves.", 420);
   const drawCurves = [strains.length && stressFigure(grid), times.length && relaxationFigure(grid)].filter(Boolean);
@@ -92,7 +91,7 @@ function showTissues(otherMaps) {
     const [point, at] = [gridIndex(indices), indices.map((index, along) => data.axes[along][index])];
     const label = tissueLabels[point];
     status.textContent = `${letters.map((letter, along) => `${letter} = ${at[along].toFixed(1)}`).join(", ")} mm: ${
-      label >= 0 ? `tissue ${label}, modulus ${formatNumber(modulus[point])} (${modulusUnit}) at rest.` : "the data say nothing here."
+      label >= 0 ? `tissue ${label}, modulus ${modulusText(modulus[point])} at rest.` : "the data say nothing here."
     }`;
     for (const drawCurve of drawCurves) drawCurve(point);
     const marker = { x: [at[0]], y: [at.at(-1)], mode: "markers", hoverinfo: "skip", marker: { size: 10, color: "black", line: { color: "white", width: 2 } } };

@@ -9,7 +9,7 @@ function lawTrace({ sides: [back, forth] }, name) {
 }
 
 function describeLaw(parent, { modulus, experience, laws, verdict }) {
-  element(parent, "p", {}, `Young's modulus at rest is ${formatNumber(modulus)} (${modulusUnit}). The body saw ${experience}. ${verdict}`);
+  element(parent, "p", {}, `Young's modulus at rest is ${modulusText(modulus)}. The body saw ${experience}. ${verdict}`);
   if (laws.length) element(parent, "ol", {}, ...laws.map((law) => element(null, "li", {}, law)));
 }
 

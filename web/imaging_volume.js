@@ -26,15 +26,14 @@ function drawSlice(draw, [across, down], cursor, style) {
 }
 
 function showSlices(parent, style) {
-  const [controls, grid] = ["controls", "grid"].map((className) => element(parent, "div", { className }));
-  grid.style.gridTemplateColumns = "repeat(auto-fit, minmax(min(22rem, 100%), 1fr))";
+  const [controls, grid] = ["controls", "grid thirds"].map((className) => element(parent, "div", { className }));
   const pairs = [[0, 2], [1, 2], [0, 1]];
   const captions = ["Along the probe. Click any slice to move the other two.", `Across the probe.${imagePlanes.length ? " Orange lines are the image planes." : ""}`, "From above."];
   const figures = pairs.map((pair, index) => figure(grid, `slice-${pair.map((along) => letters[along]).join("")}`, captions[index], 380));
   const draw = () => {
     sliders[1].value = mapPlace.plane;
     const cursor = sliders.map(({ valueAsNumber }) => valueAsNumber);
-    status.textContent = `${letters.map((letter, along) => `${letter} = ${data.axes[along][cursor[along]].toFixed(1)}`).join(", ")} mm: ${formatNumber(modulus[gridIndex(cursor)])} (${modulusUnit})`;
+    status.textContent = `${letters.map((letter, along) => `${letter} = ${data.axes[along][cursor[along]].toFixed(1)}`).join(", ")} mm: ${modulusText(modulus[gridIndex(cursor)])}`;
     return pairs.map((pair, index) => drawSlice(figures[index], pair, cursor, style));
   };
   const move = () => (sliders[1].valueAsNumber === mapPlace.plane ? draw() : setPlane(sliders[1].valueAsNumber));
@@ -71,14 +70,16 @@ function showIsosurface(parent, { range }) {
   const ratios = data.regions.filter(({ lesion }) => lesion).map(({ mean }) => Math.log(mean / median));
   const faintest = ratios.sort((a, b) => Math.abs(a) - Math.abs(b))[0] ?? Math.log(range[1] / median);
   const input = element(null, "input", { type: "number", min: 0, step: "any", value: formatNumber(median * Math.exp(faintest / 2)), onchange: () => show() });
-  element(controls, "label", {}, `Isosurface at (${modulusUnit}) `, input);
+  element(controls, "label", {}, `Modulus of the isosurface (${modulusUnit}) `, input);
   const show = () => {
     const level = input.valueAsNumber || median;
     const caps = { x: { show: false }, y: { show: false }, z: { show: false } };
     const colour = level > median ? "#2a9d6f" : "#5b4b9a";
     const surface = { type: "isosurface", ...samples, isomin: level, isomax: level, surface: { count: 1 }, caps, flatshading: false, colorscale: [[0, colour], [1, colour]], showscale: false, hoverinfo: "x+y+z" };
-    const [xaxis, yaxis] = ["x", "y"].map((letter) => ({ title: { text: `${letter} (mm)` } }));
-    const scene = { xaxis, yaxis, zaxis: { title: { text: "Depth z (mm)" }, autorange: "reversed" }, aspectmode: "data", camera: { eye: { x: 1, y: -2.2, z: 0.9 } } };
+    // With depth downwards, y must come towards the viewer, or the body would be mirrored.
+    const [xaxis, yaxis, zaxis] = ["x", "y", "Depth z"].map((name, along) => ({ title: { text: `${name} (mm)` }, autorange: along ? "reversed" : true }));
+    const distance = innerWidth < 600 ? 1.3 : 1;
+    const scene = { xaxis, yaxis, zaxis, aspectmode: "data", camera: { eye: { x: distance, y: -2.2 * distance, z: 0.9 * distance } } };
     draw([surface, ...imagePlanes.map(planeFrame)], { scene, uirevision: 1, showlegend: false, margin: { l: 0, r: 0, t: 0, b: 0 } });
   };
   show();
@@ -88,8 +89,7 @@ function showVolume() {
   if (letters.length < 3 || data.axes[1].length < 2) return;
   const parent = section("The volume");
   if (imagePlanes.length === 1) element(parent, "p", {}, "Only one plane was imaged, so the data show no change along y.");
-  const range = modulusRange();
-  const style = { unit: modulusUnit, range, logarithmic: range[1] > 8 * range[0] };
+  const style = modulusStyle();
   showSlices(parent, style);
   showIsosurface(parent, style);
 }

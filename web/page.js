@@ -20,6 +20,11 @@ function section(title) {
   return element(main, "section", {}, element(null, "h2", {}, title));
 }
 
+/** Warnings or errors, each as a sentence. */
+function notices(className, messages, parent = main) {
+  for (const message of messages) element(parent, "p", { className, role: "alert" }, message.replace(/^[a-z]+ /, (word) => word[0].toUpperCase() + word.slice(1)));
+}
+
 /** Text for a plot's labels, in which plotly would otherwise read tags. */
 function plain(text) {
   return String(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
@@ -34,14 +39,26 @@ function unpack(text) {
 function formatNumber(value, digits = 3) {
   if (!Number.isFinite(value)) return "–";
   if (Number.isInteger(value) || Math.abs(value) >= 10 ** digits) return value.toFixed(0);
-  return value.toPrecision(digits);
+  return Math.abs(value) < 1e-4 ? value.toExponential(digits - 1) : value.toPrecision(digits);
+}
+
+function formatP(p) {
+  if (p === null) return "–";
+  return p < 0.0001 ? "< 0.0001" : p.toPrecision(2);
+}
+
+/** The rows of a report::table_json, as objects. */
+function records({ headings, rows }) {
+  return rows.map((row) => Object.fromEntries(headings.map((heading, i) => [heading, row[i]])));
 }
 
 /** A table whose cells are numbers, null, strings or elements. */
 function table(parent, headings, rows) {
   const isNumber = (cell) => typeof cell === "number" || cell === null;
-  const align = headings.map((_, column) => ({ className: rows.every((row) => isNumber(row[column])) ? "number" : "" }));
-  const node = element(element(parent, "div", { className: "scroll", tabIndex: 0 }), "table");
+  const isProse = (cell) => typeof cell === "string" && cell.length > 40;
+  const kind = (cells) => (cells.every(isNumber) ? "number" : cells.some(isProse) ? "prose" : "");
+  const align = headings.map((_, column) => ({ className: kind(rows.map((row) => row[column])) }));
+  const node = element(element(parent, "div", { className: rows.length > 50 ? "scroll long" : "scroll", tabIndex: 0 }), "table");
   const head = element(element(node, "thead"), "tr");
   headings.forEach((heading, column) => element(head, "th", { scope: "col", ...align[column] }, heading));
   const body = element(node, "tbody");
@@ -60,17 +77,25 @@ function menu(parent, label, choices, onChange) {
   return select;
 }
 
+/** A labelled slider, with an element `note` beside it for its value. */
+function slider(parent, label, properties, oninput) {
+  const input = element(null, "input", { type: "range", ...properties, oninput });
+  const note = element(null, "output");
+  element(parent, "label", {}, `${label} `, input, " ", note);
+  return Object.assign(input, { note });
+}
+
 /** An axis of a plot's layout. */
 function axis(title, settings = {}) {
-  return { title: { text: title, standoff: 8 }, automargin: true, zeroline: false, gridcolor: "#e8ebef", ...settings };
+  return { title: { text: title, standoff: 8 }, automargin: true, zeroline: false, gridcolor: "#e8ebef", exponentformat: "power", minexponent: 5, ...settings };
 }
 
 /** A captioned figure with buttons that save it. Returns `draw(traces, layout)`, which gives the plot's element. */
 function figure(parent, name, caption, height = 400) {
   const node = element(parent, "figure");
   const plot = element(node, "div", { role: "img", ariaLabel: caption });
-  plot.style.height = `${height}px`;
-  const note = element(node, "figcaption", {}, caption);
+  plot.style.height = `min(${height}px, 110vw)`;
+  const note = element(element(node, "figcaption", {}, `${caption} `), "span");
   for (const format of ["svg", "png"]) {
     const onclick = () => Plotly.downloadImage(plot, { format, filename: name, scale: format === "png" ? 3 : 1 });
     element(note, "button", { onclick, ariaLabel: `Save ${name} as ${format}` }, format.toUpperCase());

@@ -126,7 +126,7 @@ class ReviewPlot {
       legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
       xaxis: axis(xTitle, { ...fixed, range: [...this.range], anchor: "y2" }),
       yaxis: axis(yTitle, { ...fixed, range: this.loadRange(), domain: [0.26, 1] }),
-      yaxis2: axis("Slope", { ...fixed, range: [-0.25, 1.1], tickvals: [0, 0.5, 1], domain: [0, 0.22] }),
+      yaxis2: axis("Relative slope", { ...fixed, range: [-0.25, 1.1], tickvals: [0, 0.5, 1], domain: [0, 0.22] }),
       shapes,
     };
     Plotly.react(this.node, traces, layout, { staticPlot: true });

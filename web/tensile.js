@@ -4,7 +4,7 @@ const pageSize = 48;
 
 element(document.head, "style", {}, `
   .pairs { grid-template-columns: repeat(auto-fit, minmax(min(32rem, 100%), 1fr)); }
-  .gallery { display: grid; grid-template-columns: repeat(auto-fill, minmax(8.6rem, 1fr)); gap: 0.4rem; margin-bottom: 1rem; }
+  .gallery { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(8.6rem, 30%), 1fr)); gap: 0.4rem; margin-bottom: 1rem; }
   .gallery button { padding: 0.2rem; background: white; font-size: 0.72rem; line-height: 1.2; overflow-wrap: anywhere; }
   .gallery svg { display: block; width: 100%; }
   .gallery .flagged { background: var(--warning); }
@@ -46,7 +46,7 @@ function showSummary() {
   const hasMeasures = tests.some((test) => test.strainSource);
   const measures = `Stress is ${data.cauchy ? "Cauchy (true)" : "nominal"} and strain is ${data.trueStrain ? "true" : "nominal"}.`;
   element(main, "p", {}, `${tests.length} test${tests.length > 1 ? "s" : ""}: ${[list(statuses), list(others)].filter(Boolean).join("; ")}. ${hasMeasures ? measures : ""}`);
-  for (const warning of data.warnings) element(main, "p", { className: "warning" }, warning[0].toUpperCase() + warning.slice(1));
+  notices("warning", data.warnings);
 }
 
 function listTests(parent, shown, select) {
@@ -68,8 +68,8 @@ function showTests() {
   const parent = section("Specimens");
   const filters = { All: () => true, "To review": (test) => test.needsReview, "Not ok": (test) => test.status !== "ok", Excluded: (test) => test.excluded };
   const state = { filter: filters.All, search: "", asTable: false, page: 0, chosen: null };
-  const controls = element(parent, "div", { className: "controls" });
-  const list = element(parent, "div");
+  const controls = element(parent, "div", { className: "controls", hidden: tests.length === 1 });
+  const list = element(parent, "div", { hidden: tests.length === 1 });
   const detail = element(parent, "div");
   const update = (changes) => {
     Object.assign(state, changes);

@@ -37,7 +37,7 @@ function ruleTraces(test, view) {
   return data.rules.flatMap((rule, i) => {
     const pick = test.lists.picks[i];
     if (!Number.isFinite(pick)) return [];
-    const style = ruleStyles[rule.name];
+    const style = ruleStyles[rule.name] ?? { color: "black", symbol: "star-open" };
     const marker = markerTrace(view, rule.title, [pick], [test.heightAt(pick)], style);
     const line = construction(test, rule.name, pick);
     if (!line) return [marker];
@@ -142,7 +142,7 @@ function drawHistory(parent, test) {
 function listEvents(parent, test) {
   const place = { Strain: (row) => row.strain, "Peak stress (kPa)": (row) => row.stress_kpa, "Displacement (mm)": (row) => row.displacement_mm, "Peak force (N)": (row) => row.force_n };
   const list = (name, title, columns) => {
-    const rows = records(name).filter((row) => row.specimen === test.name);
+    const rows = records(data.tables[name]).filter((row) => row.specimen === test.name);
     if (rows.length === 0) return;
     element(parent, "h3", {}, title);
     recordTable(parent, rows, { Number: (row) => row.number, ...place, ...columns });
@@ -171,13 +171,13 @@ function showTest(parent, test) {
   parent.replaceChildren();
   element(parent, "h3", {}, `${test.name}: ${test.status}`);
   if (test.excluded) element(parent, "p", { className: "warning" }, `Excluded. ${test.exclusionReason}`);
-  if (test.message) element(parent, "p", { className: test.status === "error" ? "danger" : test.needsReview ? "warning" : "" }, test.message);
+  if (test.message) notices(test.status === "error" ? "danger" : test.needsReview ? "warning" : "", [test.message], parent);
   if (test.rows > 0) element(parent, "p", { className: "muted" }, describeInput(test));
   const grid = element(parent, "div", { className: "grid pairs" });
   if (test.hasCurve) {
     drawPull(grid, test);
     const values = data.properties.map(({ title }, i) => [title, test.lists.values[i]]).filter(([, value]) => Number.isFinite(value));
-    table(element(grid, "div"), ["Property", "Value"], values);
+    for (let first = 0; first < values.length; first += 14) table(element(grid, "div"), ["Property", "Value"], values.slice(first, first + 14));
   }
   drawHistory(grid, test);
   listEvents(parent, test);

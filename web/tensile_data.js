@@ -85,12 +85,6 @@ function trace(view, x, y, style) {
   return { x: x.map(view.x), y: y.map((value, i) => view.y(x[i], value)), mode: "lines", ...style };
 }
 
-/** The rows of one of the tables that are also written as CSV, as objects. */
-function records(name) {
-  const { headings, rows } = data.tables[name];
-  return rows.map((row) => Object.fromEntries(headings.map((heading, i) => [heading, row[i]])));
-}
-
 /** A table with a column for each title of `columns`, leaving out those that are empty in every row. */
 function recordTable(parent, rows, columns) {
   const isEmpty = (cell) => cell === null || cell === "" || Number.isNaN(cell);

@@ -1,12 +1,6 @@
 // Groups of tests: mean curves, each property's values, summaries and tests.
 
-const groupName = ({ within, label }) => (within ? `${label}, ${within}` : label);
 const propertyTitle = (name) => data.properties[propertyIndex.get(name)].title;
-
-function formatP(p) {
-  if (p === null) return "–";
-  return p < 0.0001 ? "< 0.0001" : p.toPrecision(2);
-}
 
 function drawMeanCurves(parent, groups, color) {
   const traces = groups.flatMap((group) => {
@@ -19,7 +13,7 @@ function drawMeanCurves(parent, groups, color) {
   });
   const { within } = groups[0];
   const [xTitle, yTitle] = data.comparison.inStress ? [strainTitle, stressTitle] : ["Displacement (mm)", "Force (N)"];
-  const caption = `${within && `${within}: `}Mean curves to each specimen's maximum, with the 95% interval of the mean load.`;
+  const caption = `Mean curves${within && ` (${within})`} to each specimen's maximum, with the 95% interval of the mean load.`;
   figure(parent, `mean-curves${within && `-${within}`}`, caption)(traces, { xaxis: axis(xTitle), yaxis: axis(yTitle), showlegend: true });
 }
 
@@ -29,7 +23,7 @@ function drawValues(parent, groups, color) {
   const draw = ({ name, title }) => {
     const traces = groups.map((group) => ({
       type: "box",
-      name: plain(groupName(group)),
+      name: [group.label, group.within].filter(Boolean).map(plain).join("<br>"),
       y: group.members.map((member) => tests[member].value(name)),
       text: group.members.map((member) => plain(tests[member].name)),
       boxpoints: group.members.length > 300 ? "outliers" : "all",
@@ -61,7 +55,7 @@ function showGroups() {
   element(parent, "h3", {}, "Tests");
   element(parent, "p", { className: "muted" }, "Specimens of one donor in one group are averaged; donors found in both groups are paired. The adjusted p allows for every test in this table.");
   const shared = { Within: (row) => row.within, Property: (row) => propertyTitle(row.property) };
-  recordTable(parent, records("comparisons"), {
+  recordTable(parent, records(data.tables.comparisons), {
     ...shared,
     Groups: (row) => `${row.second} − ${row.first}`,
     "Donors (paired)": (row) => `${row.second_donors}, ${row.first_donors} (${row.paired_donors})`,
@@ -73,7 +67,7 @@ function showGroups() {
   });
   element(parent, "h3", {}, "Summaries");
   const order = (row) => data.comparison.properties.indexOf(propertyIndex.get(row.property));
-  recordTable(parent, records("groups").sort((a, b) => order(a) - order(b)), {
+  recordTable(parent, records(data.tables.groups).sort((a, b) => order(a) - order(b)), {
     ...shared,
     Group: (row) => row.group,
     Specimens: (row) => row.specimens,

@@ -1,10 +1,8 @@
 "use strict";
 // The report of `palpate train`.
 
-const records = ({ headings, rows }) => rows.map((row) => Object.fromEntries(headings.map((heading, i) => [heading, row[i]])));
 const percent = (share) => (share === null ? null : 100 * share);
 const percentText = (share) => `${formatNumber(percent(share))}%`;
-const pValue = (p) => (p === null ? "–" : p < 0.0001 ? "< 0.0001" : p.toPrecision(2));
 const titleOf = (name) => data.methods.find((method) => method.name === name)?.title ?? "Labels";
 
 const sets = data.sets.map((set) => {
@@ -28,7 +26,8 @@ function methodTables(parent, headings, cellsOf) {
 }
 
 function showSummary() {
-  for (const warning of data.warnings) element(main, "p", { className: "warning" }, warning);
+  element(main, "h1", {}, "Yield model");
+  notices("warning", data.warnings);
   const scaling = data.scaled ? "of strain on a curve that rises over 50%, and scaled to each curve" : "of strain";
   element(main, "p", {}, `Trained on ${data.description}. Kept: `, element(null, "strong", {}, kept.title),
     `, with a label window of ${percentText(data.window)} ${scaling}. Use it with `, element(null, "code", {}, "palpate tensile --model model.json"), ".");
@@ -54,7 +53,7 @@ function showAgreement() {
   const parent = section("Agreement with the labels");
   const headings = ["Bias (strain)", "Lower limit", "Upper limit", "Paired t", "p", "Pearson r", "p", "Slope through the origin"];
   methodTables(parent, headings, (row) =>
-    [row.bias, row.lower_limit, row.upper_limit, row.t, pValue(row.t_p), row.pearson_r, pValue(row.pearson_p), row.slope_through_origin]);
+    [row.bias, row.lower_limit, row.upper_limit, row.t, formatP(row.t_p), row.pearson_r, formatP(row.pearson_p), row.slope_through_origin]);
   element(parent, "p", { className: "muted" }, "The tests take specimens as independent. With several from one donor, p is too small.");
   const controls = element(parent, "div", { className: "controls" });
   const grid = element(parent, "div", { className: "grid" });

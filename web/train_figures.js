@@ -25,7 +25,7 @@ function drawScatter(draw, sets, method) {
     ];
   });
   const range = [0, top];
-  draw([guide(range, range, "#888", "dot"), ...traces], { xaxis: axis("Labelled yield strain", { range }), yaxis: axis(method.title, { range }) });
+  draw([guide(range, range, "#888", "dot"), ...traces], { xaxis: axis("Labelled yield strain", { range }), yaxis: axis(`${method.title}: yield strain`, { range }) });
 }
 
 function drawBlandAltman(draw, sets, method) {
@@ -64,7 +64,7 @@ function drawCandidates(draw, candidates, titleOf) {
 function drawImportance(draw, features, shares) {
   const largest = features.map((name, index) => [name, shares[index]]).sort((a, b) => b[1] - a[1]).slice(0, 15).reverse();
   const bars = { type: "bar", orientation: "h", y: largest.map(([name]) => name), x: largest.map(([, share]) => share) };
-  draw([bars], { xaxis: percentAxis("Share of the loss removed"), yaxis: axis("", { dtick: 1 }) });
+  draw([bars], { xaxis: percentAxis("Share of the loss removed"), yaxis: axis("Feature", { dtick: 1 }) });
 }
 
 function drawCurve(draw, curve, row) {

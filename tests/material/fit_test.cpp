@@ -1,5 +1,6 @@
 #include "palpate/material/fit.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -56,6 +57,21 @@ TEST(Fit, FindsFibresFromTwoStripsButNotFromOne) {
   const Ranking one = fit_laws(std::span(strips).first(1), {{"hgo", "ogden"}});
   EXPECT_EQ(chosen(one).material.law->name, "ogden");
   EXPECT_FALSE(one.fits[0].estimates[4].is_determined());
+}
+
+TEST(Fit, ReachesTheLowestMinimumForPairsOfFibrousStrips) {
+  for (int seed = 0; seed < 60; ++seed) {
+    Random random(seed);
+    const Material truth = make_material("hgo", {{"mu", 20},
+                                                 {"k1", random.log_uniform(20, 2000)},
+                                                 {"k2", random.log_uniform(1, 30)},
+                                                 {"kappa", random.uniform(0, 0.3)},
+                                                 {"angle", random.uniform(5, 85)}});
+    const std::vector strips{ramp(truth, Mode::uniaxial, random.uniform(0.2, 0.35), 30, 0),
+                             ramp(truth, Mode::uniaxial, random.uniform(0.2, 0.35), 30, 90)};
+    EXPECT_LT(fit_laws(strips, {{"hgo"}}).fits[0].error, 1e-3)
+        << fmt::format("{}: {:.3g}", seed, fmt::join(truth.parameters, " "));
+  }
 }
 
 TEST(Fit, MarksWhatShearAloneCannotSeparate) {

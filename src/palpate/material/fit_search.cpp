@@ -49,6 +49,41 @@ void inherit(Material& material, const Material& simpler) {
   }
 }
 
+/// Whether the fibres are slack in a strip splits the plane of angle and dispersion into basins, which are
+/// narrow in the other parameters. So this carries those over, and starts again across the plane. It leaves
+/// laws other than Holzapfel-Gasser-Ogden's as they are.
+void hop(const FitProblem& problem, std::span<const Parameter> parameters, Start& best) {
+  const auto place_of = [&](std::string_view name) {
+    const std::size_t parameter = std::ranges::find(parameters, name, &Parameter::name) - parameters.begin();
+    return static_cast<std::size_t>(std::ranges::find(problem.varied(), parameter) -
+                                    problem.varied().begin());
+  };
+  const std::size_t angle = place_of("angle");
+  const std::size_t kappa = place_of("kappa");
+  const std::size_t k1 = place_of("k1");
+  const std::size_t k2 = place_of("k2");
+  if (std::max({angle, kappa, k1, k2}) == best.values.size()) return;
+  std::vector<Start> starts;
+  for (const double degrees : {8, 25, 40, 50, 65, 82}) {
+    for (const double dispersion : {0.01, 0.08, 0.2}) {
+      std::vector<double> values = best.values;
+      values[angle] = degrees;
+      values[kappa] = dispersion;
+      // The fibres' strain E goes about as 1.13 - 3 kappa; this keeps k1 E² and k2 E².
+      const double factor = std::pow((1.13 - 3 * best.values[kappa]) / (1.13 - 3 * dispersion), 2);
+      for (const std::size_t place : {k1, k2})
+        values[place] = std::clamp(factor * values[place], problem.unknowns()[place].lower,
+                                   problem.unknowns()[place].upper);
+      starts.push_back({problem.descend(values, {12, 1e-3}), values});
+    }
+  }
+  keep_best(starts, 3);
+  for (Start& start : starts) {
+    start.cost = problem.descend(start.values, {60, 1e-4});
+    if (start.cost < best.cost) best = start;
+  }
+}
+
 }  // namespace
 
 std::optional<Material> search(std::span<const MeasuredTest> tests, std::shared_ptr<const Law> law,
@@ -101,6 +136,7 @@ std::optional<Material> search(std::span<const MeasuredTest> tests, std::shared_
   keep_best(best, has_angle ? 5 : 2);
   for (Start& start : best) start.cost = problem.descend(start.values, {60, 1e-4});
   keep_best(best, 1);
+  if (has_angle && !best.empty() && best[0].cost > 1e-10) hop(problem, parameters, best[0]);
   return best.empty() ? std::nullopt : std::optional(problem.material_of(best[0].values));
 }
 

@@ -51,7 +51,7 @@ function drawConvergence(parent) {
     { x, y: data.history.map(({ change }) => 100 * change || null), name: "Mean change of the modulus (%)" },
   ];
   const caption = `${data.converged ? "Converged" : "Not converged"} after ${x.length} iterations.`;
-  figure(parent, "convergence", caption, 340)(traces, { xaxis: axis("Iteration", { dtick: Math.ceil(x.length / 8) }), yaxis: axis("Misfit (µm), change (%)", { type: "log", dtick: 1 }) });
+  figure(parent, "convergence", caption, 340)(traces, { xaxis: axis("Iteration", { dtick: Math.ceil(x.length / 8) }), yaxis: axis("Misfit (µm), change (%)", { type: "log", dtick: 1, exponentformat: "none" }) });
 }
 
 function showFit() {

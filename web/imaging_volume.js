@@ -77,7 +77,7 @@ function showIsosurface(parent, { range }) {
     const colour = level > median ? "#2a9d6f" : "#5b4b9a";
     const surface = { type: "isosurface", ...samples, isomin: level, isomax: level, surface: { count: 1 }, caps, flatshading: false, colorscale: [[0, colour], [1, colour]], showscale: false, hoverinfo: "x+y+z" };
     // With depth downwards, y must come towards the viewer, or the body would be mirrored.
-    const [xaxis, yaxis, zaxis] = ["x", "y", "Depth z"].map((name, along) => ({ title: { text: `${name} (mm)` }, autorange: along ? "reversed" : true }));
+    const [xaxis, yaxis, zaxis] = ["x", "y", "Depth z"].map((name, along) => ({ title: { text: `${name} (mm)` }, nticks: 5, autorange: along ? "reversed" : true }));
     const distance = innerWidth < 600 ? 1.3 : 1;
     const scene = { xaxis, yaxis, zaxis, aspectmode: "data", camera: { eye: { x: distance, y: -2.2 * distance, z: 0.9 * distance } } };
     draw([surface, ...imagePlanes.map(planeFrame)], { scene, uirevision: 1, showlegend: false, margin: { l: 0, r: 0, t: 0, b: 0 } });

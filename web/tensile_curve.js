@@ -177,7 +177,8 @@ function showTest(parent, test) {
   if (test.hasCurve) {
     drawPull(grid, test);
     const values = data.properties.map(({ title }, i) => [title, test.lists.values[i]]).filter(([, value]) => Number.isFinite(value));
-    for (let first = 0; first < values.length; first += 14) table(element(grid, "div"), ["Property", "Value"], values.slice(first, first + 14));
+    const rows = Math.ceil(values.length / Math.ceil(values.length / 16));
+    for (let first = 0; first < values.length; first += rows) table(element(grid, "div"), ["Property", "Value"], values.slice(first, first + rows));
   }
   drawHistory(grid, test);
   listEvents(parent, test);

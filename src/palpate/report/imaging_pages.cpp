@@ -7,7 +7,7 @@
 #include "palpate/io/tissue_text.h"
 #include "palpate/material/virtual_test.h"
 #include "palpate/report/echo_page.h"
-#include "palpate/report/mesh_data.h"
+#include "palpate/report/law_curves.h"
 #include "palpate/report/page.h"
 #include "palpate/report/study_data.h"
 #include "palpate/report/table_json.h"

@@ -22,11 +22,10 @@ SOURCES = {
     "scene": "study_geometry",
     "material": "solid_file",
 }
-EXTREMES = ["0", "-1", "nan", "inf", "1e308", "-1e308", "1e-320", "2147483648", "4294967296", "18446744073709551615"]
 
 
 def dictionary(name):
-    words = set(EXTREMES)
+    words = set()
     for stem in [name, *SOURCES.get(name, "").split()]:
         for source in ROOT.glob(f"src/palpate/*/*{stem}*.cpp"):
             strings = re.findall(r'"((?:[^"\\\n]|\\.)*)"', source.read_text())
@@ -40,7 +39,7 @@ def fuzz(target, seconds, build):
     folder = build / "fuzz" / name
     write_seeds(target, folder / "corpus")
     (folder / "dictionary").write_text(dictionary(name))
-    limits = [f"-max_total_time={seconds}", "-max_len=8192", "-timeout=20", "-rss_limit_mb=2048"]
+    limits = [f"-max_total_time={seconds}", "-max_len=8192", "-len_control=50", "-timeout=20", "-rss_limit_mb=2048"]
     command = [build / "tests/fuzz/fuzzer", *limits, "-dict=dictionary", "-print_final_stats=1", "corpus"]
     start, before = time.monotonic(), resource.getrusage(resource.RUSAGE_CHILDREN)
     with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch, (folder / "log").open("w") as log:

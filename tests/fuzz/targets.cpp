@@ -142,6 +142,10 @@ void npy(std::string_view bytes) {
 /// Our search among named arrays, as in Verasonics and UFF files, without the library that lists them.
 void variables(std::string_view bytes) { read_echoes("f.npz", Bundle(bytes).zipped(), Bundle("")); }
 
+void mat(std::string_view bytes) {
+  any_of([&] { read_echoes("f.mat", bytes, Bundle("")); }, [&] { io::read_ncorr(bytes, {.pixel_size = 1}); });
+}
+
 void model(std::string_view bytes) {
   static const tensile::Curve curve = [] {
     std::vector<double> strain, stress;
@@ -210,7 +214,8 @@ Target chosen_target() {
       {"sheet", sheet},
       {"picks", picks},
       {"dic", dic},
-      {"variables", variables}};
+      {"variables", variables},
+      {"mat", mat}};
   const char* name = std::getenv("PALPATE_FUZZ_TARGET");
   if (name == nullptr || !targets.contains(name)) throw Error("PALPATE_FUZZ_TARGET names no target");
   return targets.at(name);

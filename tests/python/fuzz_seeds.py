@@ -11,6 +11,7 @@ from pathlib import Path
 import meshio
 import numpy as np
 import openpyxl
+from scipy.io import savemat
 
 ROOT = Path(__file__).parents[2]
 STORED = ROOT / "tests" / "stored"
@@ -111,6 +112,15 @@ def variables():
     scan = {"b.scan.x_axis": 2e-4 * np.arange(8), "b.scan.z_axis": 2e-5 * np.arange(16), "b.modulation_frequency": 7e6}
     pixels = iq.reshape(2, 1, 1, -1)
     yield bundle("", members(scan | {"b.data.real": pixels, "b.data.imag": pixels}))
+
+
+def mat():
+    for packed in (False, True):
+        yield saved(savemat, {"scan": {"rf": RF.transpose(1, 2, 0), "name": "x"}}, do_compression=packed)
+    names = ["plot_u_ref_formatted", "plot_v_ref_formatted", "roi_ref_formatted"]
+    images = np.array([(np.eye(2), np.eye(2), {"mask": np.eye(2) > 0})] * 2, [(name, "O") for name in names])
+    settings = {"spacing": 1.0, "pixtounits": 0.1}
+    yield saved(savemat, {"data_dic_save": {"dispinfo": settings, "displacements": images}})
 
 
 def meshes(suffix, write, variants, mixed=True):
@@ -240,7 +250,7 @@ def scene():
 
 
 TARGETS = [table, npy, gmsh, abaqus, vtu, clarius, metaimage, ultrasonix, model, material]
-TARGETS += [study, scene, xlsx, sheet, picks, dic, variables]
+TARGETS += [study, scene, xlsx, sheet, picks, dic, variables, mat]
 
 
 def write_seeds(target, folder):

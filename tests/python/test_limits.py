@@ -77,6 +77,15 @@ def mat_bomb():
     return b"MATLAB 5.0".ljust(124) + b"\0\1IM" + (struct.pack("<2I", 15, len(packed)) + packed) * 5
 
 
+def mat_cells(count, depth):
+    """A cell array that claims `count` cells, in `depth` others."""
+    headers = [
+        struct.pack("<10I2H4s", 14, 40 + 48 * (depth - level), 6, 8, 1, 0, 5, 8, 1, count, 1, 1, b"a")
+        for level in range(depth + 1)
+    ]
+    return b"MATLAB 5.0".ljust(124) + b"\0\1IM" + b"".join(headers)
+
+
 def vtu(nodes, data=b""):
     return (
         f'<VTKFile compressor="vtkZLibDataCompressor"><UnstructuredGrid><Piece NumberOfPoints="{nodes}" '
@@ -112,6 +121,8 @@ CASES = {
     "terabytes.npy": (ECHOES, npy_header((1000, 10**5, 10**5)), "limit"),
     "gigabytes.npy": (ECHOES, npy_header((1000, 2000, 500)), "truncated"),
     "bomb.mat": (ECHOES, lambda _: mat_bomb(), "16 GiB"),
+    "cells.mat": (ECHOES, mat_cells(2**30, 0), "damaged"),
+    "deep.mat": (ECHOES, lambda _: mat_cells(1, 100_000), "100 levels"),
     "terabytes.mha": (ECHOES, metaimage("100000 100000 1000"), "limit"),
     "gigabytes.mha": (ECHOES, "CompressedData = True\n" + metaimage("2000 500 10000"), "truncated"),
     "endless-line.mha": (ECHOES, lambda _: "a" * 50 * MEBIBYTE, "no ElementDataFile"),

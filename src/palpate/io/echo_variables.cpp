@@ -21,7 +21,7 @@ Variables candidates_among(const Variables& variables) {
   for (const auto& [real, imaginary] : {std::pair("i", "q"), {"idata", "qdata"}, {"real", "imag"}}) {
     const auto named = [&](std::string_view leaf) {
       return std::ranges::find(found, leaf, [](const StoredArray& array) {
-        return lower_case(without_index(array.name).substr(array.name.rfind('.') + 1));
+        return lower_case(without_index(array.name.substr(array.name.rfind('.') + 1)));
       });
     };
     if (named(real) != found.end() && named(imaginary) != found.end())

@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "palpate/core/error.h"
+#include "palpate/io/mat_structure.h"
 #include "palpate/io/temporary_file.h"
 #include "palpate/io/variable_files.h"
 
@@ -115,16 +116,17 @@ struct Walk {
       throw InputError("is past the limit of {} variables", most_variables);
     if (const auto type = number_type(variable->class_type))
       return add_array(variable, name + indices, *type);
-    if (variable->data == nullptr) return;
+    if (variable->data == nullptr || variable->nbytes == 0) return;
     const std::size_t count = checked_count({variable->dims, variable->dims + variable->rank});
     for (std::size_t item = 0; item < std::min(count, most_variables); ++item) {
       const std::string numbered = fmt::format("{}{{{}}}", indices, item + 1);
       if (variable->class_type == MAT_C_CELL) add(Mat_VarGetCell(variable, item), name, numbered, depth + 1);
       if (variable->class_type != MAT_C_STRUCT) continue;
+      char* const* fields = Mat_VarGetStructFieldnames(variable);
       for (std::size_t field = 0; field < Mat_VarGetNumberOfFields(variable); ++field) {
-        add(Mat_VarGetStructFieldByIndex(variable, field, item),
-            name + "." + Mat_VarGetStructFieldnames(variable)[field], count == 1 ? indices : numbered,
-            depth + 1);
+        if (fields == nullptr || fields[field] == nullptr) refuse_as_damaged();
+        add(Mat_VarGetStructFieldByIndex(variable, field, item), name + "." + fields[field],
+            count == 1 ? indices : numbered, depth + 1);
       }
     }
   }
@@ -154,11 +156,15 @@ Variables mat_variables(const Path& path, Masks masks) {
   if (header.starts_with("\x89HDF") || header.ends_with("\2IM")) return hdf5_variables(path, masks);
   if (!big_endian && !header.ends_with("IM")) return matio_variables(path, masks);
   const std::vector<Element> elements = top_elements(source, big_endian);
-  if (std::ranges::none_of(elements, &Element::compressed)) return matio_variables(path, masks);
+  const auto checked_variables = [&](const Path& plain) {
+    check_mat_structure(file_source(plain), big_endian);
+    return matio_variables(plain, masks);
+  };
+  if (std::ranges::none_of(elements, &Element::compressed)) return checked_variables(path);
   // Its name is removed on return, and its content when the last array is.
   const TemporaryFile unpacked;
   write_unpacked(header, elements, unpacked.name);
-  return matio_variables(unpacked.name, masks);
+  return checked_variables(unpacked.name);
 }
 
 }  // namespace palpate::io

@@ -52,6 +52,21 @@ def measure(*command: object, environment: Mapping[str, str] | None = None) -> U
     return Usage(usage.seconds, usage.cpu_seconds, int(kilobytes) * 1024 / 1e6, done[0].stdout)
 
 
+def measure_start(*command: object, environment: Mapping[str, str] | None = None) -> Usage:
+    """Of a server, until it prints its first line."""
+    variables = {**os.environ, **(environment or {})}
+    start = time.perf_counter()
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True, env=variables) as server:
+        assert server.stdout
+        line = server.stdout.readline()
+        seconds, status = time.perf_counter() - start, Path(f"/proc/{server.pid}/status").read_text()
+        server.kill()
+        cpu_seconds = timed(server.wait).cpu_seconds
+    if not line:
+        raise RuntimeError(f"{command} printed nothing")
+    return Usage(seconds, cpu_seconds, int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6, line)
+
+
 def run(*words: object) -> Usage:
     """Runs palpate."""
     return measure(PROGRAM, *words)

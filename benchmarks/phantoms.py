@@ -111,6 +111,22 @@ def standard_scene(kind: str, seed: int) -> Table:
     return scene
 
 
+def echo_scene(seed: int, strains: list[float], rf: Table | None = None) -> Table:
+    """Three lesions in frames of 2400 x 200."""
+    scene = standard_scene("inclusions", seed)
+    scene["press"][0] |= {"travel": [50 * strain for strain in strains], "view": {"z": [0, 46.21]}, "rf": rf or {}}
+    return scene
+
+
+def repeat_frames(simulated: Path, count: int, folder: Path) -> None:
+    """Writes a study of any length, in which a simulated press is made and released again and again."""
+    rf = (1000 * np.load(simulated / "press.npz")["rf"]).astype(np.int16)
+    steps = len(rf) - 1
+    folder.mkdir(exist_ok=True)
+    np.savez(folder / "press.npz", rf=rf[steps - np.abs(np.arange(count) % (2 * steps) - steps)])
+    (folder / "study.toml").write_text((simulated / "study.toml").read_text())
+
+
 def random_scene(seed: int) -> Table:
     """Any size, stiffness, supports and sampling, with up to three lesions; every tenth body is uniform."""
     random = np.random.default_rng(seed)

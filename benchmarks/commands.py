@@ -51,7 +51,11 @@ class Inputs:
 
     def on_batch(self, count: int) -> Job:
         batch = self.batch(count)
-        return Job(f"{count:,} tests", [batch / "tests"], {"specimens": batch / "specimens.csv", "out": self.out})
+        return Job(
+            f"{count:,} test" + "s" * (count > 1),
+            [batch / "tests"],
+            {"specimens": batch / "specimens.csv", "out": self.out},
+        )
 
     def slab(self, size: int) -> tuple[str, Table]:
         side = (25, 100, 316)[size]
@@ -73,7 +77,7 @@ class Inputs:
         return Job(job.description, [results], {"no_open": True})
 
     def train(self, size: int) -> Job:
-        job = self.on_batch((40, 100, 1000)[size])
+        job = self.on_batch((10, 40, 400)[size])
         job.options["labels"] = job.paths[0].parent / "labels.csv"
         return job
 
@@ -135,7 +139,9 @@ def time_job(command: str, job: Job, out: Path) -> None:
     # In Python, stress returns its array.
     options = {name: value for name, value in job.options.items() if (command, name) != ("stress", "out")}
     call = json.dumps([command, job.paths, options], default=str)
-    timer = partial(measure_start if command == "review" else measure, environment={"PYTHONPATH": f"{ROOT}/build/python"})
+    timer = partial(
+        measure_start if command == "review" else measure, environment={"PYTHONPATH": f"{ROOT}/build/python"}
+    )
     line = quickest(lambda: timer(PROGRAM, command, *words(job)), out)
     script = quickest(lambda: timer(sys.executable, "-c", SCRIPT, call), out)
     print_row(

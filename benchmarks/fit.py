@@ -1,15 +1,10 @@
 """Times `palpate fit` beside FElupe's fitter, on Treloar's three tests and on long simulated ones.
 
-    PALPATE_REFERENCE=folder .venv/bin/python benchmarks/fit.py
-
 Both run on one thread, and neither time holds start-up, reading or writing. FElupe starts from its default
 parameters, and fits only; palpate's time includes its search, intervals and stability check.
 """
 
 import json
-import os
-import subprocess
-import tempfile
 import time
 import warnings
 from pathlib import Path
@@ -17,9 +12,9 @@ from typing import Any
 
 import felupe
 import numpy as np
+from harness import print_head, print_row, reference_folder, run, scratch_folder, stage_seconds
 from numpy.typing import NDArray
 
-PROGRAM = Path(__file__).parents[1] / "build" / "palpate"
 MODES = {"ux": "uni", "bx": "equibi", "ps": "pure_shear"}
 PEERS: dict[str, tuple[Any, dict[str, Any]]] = {
     "neo-hookean": (felupe.neo_hooke, {}),
@@ -32,8 +27,8 @@ PEERS: dict[str, tuple[Any, dict[str, Any]]] = {
 Tests = dict[str, NDArray[np.float64]]
 
 
-def treloar() -> Tests:
-    folder = Path(os.environ["PALPATE_REFERENCE"]) / "tensile" / "hyperelastic"
+def treloar(reference: Path) -> Tests:
+    folder = reference / "tensile" / "hyperelastic"
     return {key: np.loadtxt(folder / f"treloar_{name}.csv", delimiter=",", skiprows=1).T for key, name in MODES.items()}
 
 
@@ -49,21 +44,11 @@ def simulated(rows: int) -> Tests:
 
 
 def time_palpate(folder: Path, law: str) -> tuple[float, float]:
-    command = [
-        str(PROGRAM),
-        "fit",
-        str(folder / "tests"),
-        "--out",
-        str(folder / "out"),
-        "--threads",
-        "1",
-        "--up-to",
-        "end",
-    ]
+    options = ["--threads", "1", "--up-to", "end", *(["--laws", law] if law else [])]
     seconds = []
     for _ in range(5):
-        subprocess.run([*command, "--laws", law] if law else command, check=True, capture_output=True)
-        seconds.append(json.loads((folder / "out" / "run.json").read_text())["seconds"]["fit"])
+        run("fit", folder / "tests", "--out", folder / "out", *options)
+        seconds.append(stage_seconds(folder / "out", "fit"))
     fit = json.loads((folder / "out" / "material.json").read_text())["material"]["fit"]
     return min(seconds), float(np.mean(fit["r_squared"]))
 
@@ -84,32 +69,24 @@ def time_felupe(tests: Tests, law: str) -> tuple[float, float]:
 
 
 def compare(title: str, tests: Tests) -> None:
-    print(f"\n{title}\n{'law':15}{'palpate ms':>11}{'mean R²':>9}{'FElupe ms':>11}{'mean R²':>9}{'ratio':>7}")
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+    print_head(title, "palpate (ms)", "Mean R²", "FElupe (ms)", "Mean R²", "Ratio")
+    with scratch_folder() as folder:
         (folder / "tests").mkdir()
         for key, test in tests.items():
-            np.savetxt(
-                folder / "tests" / f"{MODES[key]}.csv",
-                test.T,
-                delimiter=",",
-                header="stretch,stress (MPa)",
-                comments="",
-            )
+            file = folder / "tests" / f"{MODES[key]}.csv"
+            np.savetxt(file, test.T, delimiter=",", header="stretch,stress (MPa)", comments="")
         for law in PEERS:
-            ours, our_fit = time_palpate(folder, law)
-            theirs, their_fit = time_felupe(tests, law)
-            print(f"{law:15}{1000 * ours:11.2f}{our_fit:9.4f}{1000 * theirs:11.1f}{their_fit:9.4f}{theirs / ours:7.0f}")
+            (ours, our_fit), (theirs, their_fit) = time_palpate(folder, law), time_felupe(tests, law)
+            peer = f"{1000 * theirs:.0f}", f"{their_fit:.4f}", f"{theirs / ours:.0f}"
+            print_row(law, f"{1000 * ours:.2f}", f"{our_fit:.4f}", *peer)
         ours, our_fit = time_palpate(folder, "")
-        print(f"{'all twelve':15}{1000 * ours:11.2f}{our_fit:9.4f}")
+        print_row("All twelve laws", f"{1000 * ours:.2f}", f"{our_fit:.4f}", "", "", "")
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     # FElupe 11.3's fitter expects these three in another order than its view gives them.
     felupe.ViewMaterialIncompressible.evaluate = lambda view: [view.uniaxial(), view.biaxial(), view.planar()]
-    if "PALPATE_REFERENCE" in os.environ:
-        compare("Treloar's three tests", treloar())
-    else:
-        print("Treloar's tests are skipped: PALPATE_REFERENCE does not name a folder of reference data")
+    if reference := reference_folder():
+        compare("Treloar's three tests", treloar(reference))
     compare("Three simulated tests of 2,000 rows", simulated(2000))

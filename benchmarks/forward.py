@@ -21,6 +21,8 @@ from phantoms import Table, write_scene
 from scipy.spatial import KDTree
 
 SOLVERS = {"DOLFINx": ["GAMG", "MUMPS", "CHOLMOD", "Hypre", "ICC", "Jacobi"], "torch-fem": ["AMG", "direct", "Jacobi"]}
+# Those that win some case under --all-solvers on two cores.
+USUAL_BEST = {"DOLFINx": ["GAMG", "Jacobi"], "torch-fem": ["AMG"]}
 LONGEST_SECONDS = 600.0
 
 
@@ -32,11 +34,6 @@ class Answer:
     # Relative to palpate's force, and to the probe's travel.
     force_difference: float
     displacement_difference: float
-
-
-def usual_best(peer: str, case: Case) -> list[str]:
-    """The solvers that win under --all-solvers on two cores."""
-    return SOLVERS[peer][:1]
 
 
 def scene(case: Case) -> Table:
@@ -87,7 +84,7 @@ def compare(case: Case, pythons: dict[str, Path], all_solvers: bool, folder: Pat
     limit, winner = LONGEST_SECONDS, None
     for peer, python in pythons.items():
         best = None
-        for solver in SOLVERS[peer] if all_solvers else usual_best(peer, case):
+        for solver in (SOLVERS if all_solvers else USUAL_BEST)[peer]:
             answer = run_peer(peer, python, Request(case, solver, limit, str(folder / "peer.npz")), folder)
             if answer and answer.seconds < limit:
                 best, winner, limit = answer, answer, answer.seconds

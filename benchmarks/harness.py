@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -79,6 +80,12 @@ def fastest(repeats: int, work: Callable[[], Usage]) -> Usage:
 def stage_seconds(out: Path, stage: str) -> float:
     """As the run in that folder recorded it."""
     return float(json.loads((out / "run.json").read_text())["seconds"][stage])
+
+
+def report_data(out: Path) -> dict[str, Any]:
+    """What the report in that folder draws."""
+    page = (out / "report.html").read_text(encoding="utf-8")
+    return dict(json.loads(re.findall(r'type="application/json">(.*?)</script>', page, re.DOTALL)[0]))
 
 
 @contextmanager

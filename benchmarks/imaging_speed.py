@@ -1,105 +1,86 @@
 #!/usr/bin/env python3
 """Whole-process times of `palpate reconstruct`: beside two peers, and against the number of cells.
 
-For the peers, PALPATE_REFERENCE names a folder with baseline.py and the studies phantoms/* and outside/*.
+For the peers, PALPATE_REFERENCE names a folder with baseline.py and the studies phantoms/*. PALPATE_BASELINE_PYTHON
+names an interpreter with SciPy and scikit-sparse 0.5, and PALPATE_TORCH_PYTHON one with torch-fem.
 """
 
 import argparse
-import os
-import subprocess
-import tempfile
-import time
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from phantoms import PROGRAM, STANDARD_KINDS, errors, simulate, standard_scene
-
-
-@dataclass
-class Usage:
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
-    output: str
-
-
-def measure(*command: object) -> Usage:
-    start = time.perf_counter()
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as process:
-        assert process.stdout
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        raise RuntimeError(f"{command} failed")
-    return Usage(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
+from harness import (
+    BENCHMARKS,
+    Usage,
+    fastest,
+    measure,
+    peer_python,
+    print_head,
+    print_row,
+    reference_folder,
+    run,
+    scratch_folder,
+)
+from phantoms import STANDARD_KINDS, errors, simulate, standard_scene
 
 
 def own_run(study: Path, out: Path, *options: object) -> Usage:
-    return measure(PROGRAM, "reconstruct", study / "study.toml", "--out", out, *options)
+    return run("reconstruct", study / "study.toml", "--out", out, *options)
 
 
-def against_baseline(reference: Path, python: Path, repeats: int, scratch: Path) -> None:
-    print("| Study | palpate (s) | Error | SciPy and CHOLMOD (s) | Error | Ratio | Ratio of CPU time |")
+def baseline(options: argparse.Namespace, scratch: Path) -> None:
+    reference, python = reference_folder(), peer_python("PALPATE_BASELINE_PYTHON")
+    if not reference or not python:
+        return
+    print_head("Phantom", "palpate (s)", "Its error", "The script (s)", "Its error", "Ratio", "Ratio of CPU time")
     for kind in STANDARD_KINDS:
         study, own, peer = reference / "phantoms" / kind, scratch / "own", scratch / "peer"
-        runs = [(own_run(study, own), measure(python, reference / "baseline.py", study, peer)) for _ in range(repeats)]
-        ours, theirs = (min(side, key=lambda usage: usage.seconds) for side in zip(*runs, strict=True))
-        print(
-            f"| {kind} | {ours.seconds:.2f} | {errors(study, own)['error']:.1%} | {theirs.seconds:.2f} |",
-            f"{errors(study, peer)['error']:.1%} | {theirs.seconds / ours.seconds:.1f} |",
-            f"{theirs.cpu_seconds / ours.cpu_seconds:.1f} |",
+        ours = fastest(options.repeats, partial(own_run, study, own))
+        theirs = fastest(options.repeats, partial(measure, python, reference / "baseline.py", study, peer))
+        print_row(
+            kind,
+            *(f"{ours.seconds:.2f}", f"{errors(study, own)['error']:.1%}"),
+            *(f"{theirs.seconds:.2f}", f"{errors(study, peer)['error']:.1%}"),
+            *(f"{theirs.seconds / ours.seconds:.1f}", f"{theirs.cpu_seconds / ours.cpu_seconds:.1f}"),
         )
 
 
-def against_torch_fem(reference: Path, python: Path, seconds: float, scratch: Path) -> None:
+def torch_fem(options: argparse.Namespace, scratch: Path) -> None:
+    reference, python = reference_folder(), peer_python("PALPATE_TORCH_PYTHON")
+    if not reference or not python:
+        return
     study = reference / "phantoms" / "inclusions"
-    ours = own_run(study, scratch / "own")
+    ours = fastest(options.repeats, partial(own_run, study, scratch / "own"))
     error = errors(study, scratch / "own")["error"]
-    theirs = measure(python, Path(__file__).with_name("torch_fem_inversion.py"), study, scratch, error, seconds)
-    for name, usage, reached in (("palpate", ours, error), ("torch-fem", theirs, float(theirs.output))):
-        print(f"{name}: {reached:.1%} in {usage.seconds:.2f} s ({usage.cpu_seconds:.2f} s of CPU)")
+    limit = options.patience * ours.seconds
+    theirs = measure(python, BENCHMARKS / "torch_fem_inversion.py", study, scratch, error, limit)
+    reached, seconds = map(float, theirs.output.split())
+    ratio = f"{'over ' if reached > error else ''}{seconds / ours.seconds:.0f}"
+    print_head("palpate (s)", "Its error", "torch-fem (s)", "Its error by then", "Ratio to the same error")
+    print_row(f"{ours.seconds:.2f}", f"{error:.1%}", f"{seconds:.1f}", f"{reached:.1%}", ratio)
 
 
-def large_studies(reference: Path, scratch: Path) -> None:
-    for name in ("rose", "rose-noisy", "tiger-noisy"):
-        usage = own_run(reference / "outside" / name, scratch / "own")
-        print(f"{name}: {usage.seconds:.1f} s ({usage.cpu_seconds:.1f} s of CPU), {usage.megabytes:.0f} MB")
-
-
-def scaling(scratch: Path) -> None:
-    print("| Cells | Time (s) | CPU time (s) | Memory (MB) | Error |")
-    for side in (50, 158, 500):
+def scaling(options: argparse.Namespace, scratch: Path) -> None:
+    print_head("Cells", "Time (s)", "CPU (s)", "Memory (MB)", "Error")
+    for side in options.sides:
         scene = standard_scene("inclusions", 0)
         scene["press"][0] |= {"travel": [1.5], "view": {"spacing": 50 / side}}
         study = simulate(scene, scratch / str(side))
         usage = own_run(study, study / "maps", "--cell-size", 50 / side)
-        error = errors(study, study / "maps")["error"]
-        print(f"| {side**2:,} | {usage.seconds:.2f} | {usage.cpu_seconds:.2f} | {usage.megabytes:.0f} | {error:.1%} |")
+        times = (f"{seconds:.2f}" for seconds in (usage.seconds, usage.cpu_seconds))
+        print_row(f"{side**2:,}", *times, f"{usage.megabytes:.0f}", f"{errors(study, study / 'maps')['error']:.1%}")
 
 
 def main() -> None:
+    parts = {"baseline": baseline, "torch-fem": torch_fem, "scaling": scaling}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--baseline-python", type=Path, help="an interpreter with SciPy and scikit-sparse 0.5")
-    parser.add_argument("--torch-python", type=Path, help="an interpreter with torch-fem")
-    parser.add_argument("--torch-seconds", type=float, default=30)
+    parser.add_argument("part", choices=parts)
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--large", action="store_true", help="time the 256 x 256 studies")
-    parser.add_argument("--scaling", action="store_true", help="time 2,500 to 250,000 cells")
+    parser.add_argument("--patience", type=float, default=50, help="torch-fem stops at this many times palpate's time")
+    parser.add_argument("--sides", type=int, nargs="+", default=[50, 158, 500], help="in cells, for the scaling")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        if options.scaling:
-            scaling(scratch)
-        if "PALPATE_REFERENCE" not in os.environ:
-            print("PALPATE_REFERENCE is not set: the peers and the 256 x 256 studies are skipped")
-            return
-        reference = Path(os.environ["PALPATE_REFERENCE"])
-        if options.baseline_python:
-            against_baseline(reference, options.baseline_python, options.repeats, scratch)
-        if options.torch_python:
-            against_torch_fem(reference, options.torch_python, options.torch_seconds, scratch)
-        if options.large:
-            large_studies(reference, scratch)
+    with scratch_folder() as scratch:
+        parts[options.part](options, scratch)
 
 
 if __name__ == "__main__":

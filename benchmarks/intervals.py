@@ -3,13 +3,13 @@
 
 import argparse
 import math
-import tempfile
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
+from harness import print_head, print_row, scratch_folder
 from numpy.typing import NDArray
 from phantoms import NOISE_LEVELS, Map, errors, on_truth, random_scene, reconstruct, region_rows, simulate
 
@@ -111,19 +111,19 @@ def print_coverage(name: str, outcomes: list[Outcome]) -> None:
     ]
     width = np.median(np.concatenate([outcome.half_width for outcome in outcomes]))
     error = np.median([outcome.error for outcome in outcomes])
-    print(f"| {name} | {len(outcomes)} | {error:.1%} | ±{width:.2%} |", " | ".join(f"{s:.0%}" for s in shares), "|")
+    print_row(name, len(outcomes), f"{error:.1%}", f"±{width:.2%}", *(f"{share:.0%}" for share in shares))
 
 
 def print_tables(outcomes: list[Outcome]) -> None:
-    print("| Noise | Phantoms | Median error | Median interval | Points | In lesions | Boxes | Lesion means |")
+    print_head("Noise", "Phantoms", "Median error", "Median interval", "Points", "In lesions", "Boxes", "Lesion means")
     for level in NOISE_LEVELS:
         print_coverage(f"{level:.2%}", [outcome for outcome in outcomes if outcome.noise == level])
     print_coverage("All", outcomes)
-    print("\n| Diameter (mm) | Lesions | Found | Median error of the mean |")
+    print_head("Diameter (mm)", "Lesions", "Found", "Median error of the mean")
     for low, high in zip(DIAMETERS, DIAMETERS[1:], strict=False):
         group = [lesion for outcome in outcomes for lesion in outcome.lesions if low <= lesion.diameter < high]
         found, error = sum(lesion.found for lesion in group), np.median([lesion.error for lesion in group])
-        print(f"| {low:g} to {high:g} | {len(group)} | {found} | {error:.1%} |")
+        print_row(f"{low:g} to {high:g}", len(group), found, f"{error:.1%}")
     uniform = [outcome.false_lesions for outcome in outcomes if outcome.is_uniform]
     total = sum(outcome.false_lesions for outcome in outcomes)
     print(f"\nFalse lesions: {total}, of which {sum(uniform)} in the {len(uniform)} uniform bodies")
@@ -154,8 +154,8 @@ def main() -> None:
     parser.add_argument("--figure", type=Path)
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.count)
-    with tempfile.TemporaryDirectory() as scratch:
-        outcomes = [assess(simulate(random_scene(seed), Path(scratch) / str(seed))) for seed in seeds]
+    with scratch_folder() as scratch:
+        outcomes = [assess(simulate(random_scene(seed), scratch / str(seed))) for seed in seeds]
     print_tables(outcomes)
     if options.figure:
         draw(outcomes, options.figure)

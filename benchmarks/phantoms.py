@@ -29,9 +29,13 @@ def toml_value(value: object) -> str:
     return json.dumps(value)
 
 
+def toml_text(table: Table) -> str:
+    return "".join(f"{key} = {toml_value(value)}\n" for key, value in table.items())
+
+
 def write_scene(scene: Table, folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "scene.toml").write_text("".join(f"{key} = {toml_value(value)}\n" for key, value in scene.items()))
+    (folder / "scene.toml").write_text(toml_text(scene))
     return folder / "scene.toml"
 
 
@@ -159,7 +163,8 @@ def on_truth(maps: Mapping[str, Map], truth: Mapping[str, Map], name: str = "you
         return [np.abs(points - (centers + offset)[:, None]).argmin(1) for offset in offsets]
 
     values = maps[name]
-    return np.asarray(np.mean([values[np.ix_(*at)] for at in itertools.product(nearest("z"), nearest("x"))], 0))
+    picks = itertools.product(*(nearest(axis) for axis in "zyx" if axis in truth))
+    return np.asarray(np.mean([values[np.ix_(*at)] for at in picks], 0))
 
 
 def errors(folder: Path, out: Path) -> dict[str, float]:

@@ -1,32 +1,30 @@
-"""The same jobs from Python and from the command line, in turn: python benchmarks/python_overhead.py [REPEATS]
+"""The same jobs from Python and from the command line, in turn, each writing the same files.
 
 Python is timed as in a session, after its imports. The least of the repeats is given.
 """
 
-import resource
+import argparse
 import shutil
-import subprocess
 import sys
-import tempfile
-import time
 import tomllib
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from harness import ROOT, fastest, measure, print_head, print_row, run, scratch_folder, timed
 
 import palpate
 
-PROGRAM = Path(__file__).parents[1] / "build" / "palpate"
 BODY = {"size": [50.0, 50.0], "model": "plane-stress", "thickness": 10.0}
 PROBE = {"width": 40.0}
 Way = Callable[[Path], object]
 
 
 def command(*words: object) -> Way:
-    return lambda out: subprocess.run([PROGRAM, *map(str, words), "--out", out], capture_output=True, check=True)
+    return lambda out: run(*words, "--out", out)
 
 
 def tensile_ways(folder: Path, specimens: int) -> list[Way]:
@@ -59,7 +57,7 @@ def imaging_ways(folder: Path, spacing: float) -> list[Way]:
 
 
 def echo_ways(folder: Path) -> list[Way]:
-    palpate.simulate(PROGRAM.parents[1] / "examples/echoes.toml", out=folder)
+    palpate.simulate(ROOT / "examples/echoes.toml", out=folder)
     study = tomllib.loads((folder / "study.toml").read_text())
     study["acquisition"][0]["data"] = dict(np.load(folder / "press.npz"))
     return study_ways(folder, study)
@@ -73,36 +71,34 @@ def study_ways(folder: Path, study: dict[str, Any]) -> list[Way]:
     ]
 
 
-def clocks() -> tuple[float, float]:
-    """Wall and CPU seconds, the latter with those of child processes."""
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.perf_counter(), time.process_time() + children.ru_utime + children.ru_stime
-
-
 def compare(name: str, ways: list[Way], out: Path, repeats: int) -> None:
-    seconds = np.empty((repeats, len(ways), 2))
+    seconds = np.empty((repeats, len(ways)))
     for repeat in range(repeats):
         for index, way in enumerate(ways):
-            start = clocks()
-            way(out)
-            seconds[repeat, index] = np.subtract(clocks(), start)
+            seconds[repeat, index] = timed(partial(way, out)).seconds
             shutil.rmtree(out)
-    for clock, (line, files, arrays) in zip(("wall", "CPU"), seconds.min(axis=0).T, strict=True):
-        print(f"{name}, {clock}: command {line:.3f} s, files {files / line - 1:+.0%}, arrays {arrays / line - 1:+.0%}")
+    line, files, arrays = seconds.min(axis=0)
+    print_row(name, f"{line:.3f}", f"{files / line - 1:+.0%}", f"{arrays / line - 1:+.0%}")
 
 
-def main(repeats: int) -> None:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=5)
+    repeats = parser.parse_args().repeats
     warnings.simplefilter("ignore", palpate.PalpateWarning)
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for specimens in (1, 2000):
-            compare(f"{specimens} tests", tensile_ways(folder / f"{specimens}", specimens), folder / "out", repeats)
-        for spacing in (2.0, 0.25):
-            compare(f"map at {spacing} mm", imaging_ways(folder / f"{spacing}", spacing), folder / "out", repeats)
-        compare("map from RF", echo_ways(folder / "echoes"), folder / "out", repeats)
-    code = "import time; start = time.process_time(); import palpate; print(time.process_time() - start)"
-    print(f"import palpate, CPU: {float(subprocess.check_output([sys.executable, '-c', code])):.3f} s")
+    print_head("Job", "Command line (s)", "Python on files", "Python on arrays")
+    with scratch_folder() as folder:
+        for name, ways in {
+            "`tensile`, one test": tensile_ways(folder / "one", 1),
+            "`tensile`, 2,000 tests": tensile_ways(folder / "many", 2000),
+            "`reconstruct`, data every 2 mm": imaging_ways(folder / "coarse", 2.0),
+            "`reconstruct`, data every 0.25 mm": imaging_ways(folder / "fine", 0.25),
+            "`reconstruct`, from RF": echo_ways(folder / "echoes"),
+        }.items():
+            compare(name, ways, folder / "out", repeats)
+    bare, loaded = (fastest(repeats, partial(measure, sys.executable, "-c", code)) for code in ("", "import palpate"))
+    print(f"\nStarting Python takes {bare.seconds:.3f} s, and `import palpate` {loaded.seconds - bare.seconds:.3f} s.")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 5)
+    main()

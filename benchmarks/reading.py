@@ -1,16 +1,12 @@
-"""Time and memory to read and analyse one long test, beside pandas reading it: python benchmarks/reading.py"""
+#!/usr/bin/env python3
+"""Time and memory to read, analyse and report one long test, beside pandas only reading it."""
 
-import os
-import subprocess
-import sys
-import tempfile
+import argparse
+from functools import partial
 from pathlib import Path
 
-PROGRAM = Path(__file__).parents[1] / "build" / "palpate"
-PANDAS = (
-    "import sys, time, pandas; start = time.process_time(); pandas.read_csv(sys.argv[1]);"
-    "print(time.process_time() - start)"
-)
+import pandas as pd
+from harness import print_head, print_row, run, scratch_folder, timed
 
 
 def write_test(path: Path, rows: int) -> None:
@@ -22,29 +18,18 @@ def write_test(path: Path, rows: int) -> None:
 
 
 def main() -> None:
-    print("rows, MB, palpate tensile CPU s, peak MB, pandas.read_csv CPU s")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "test.csv"
-        for rows in (50_000, 500_000, 5_000_000):
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, nargs="+", default=[50_000, 500_000, 5_000_000])
+    sizes = parser.parse_args().rows
+    print_head("Rows", "File (MB)", "`palpate tensile` (s)", "Its memory (MB)", "`pandas.read_csv` (s)")
+    with scratch_folder() as folder:
+        path = folder / "test.csv"
+        for rows in sizes:
             write_test(path, rows)
-            command = [
-                str(PROGRAM),
-                "tensile",
-                str(path),
-                "--area",
-                "2",
-                "--gauge-length",
-                "20",
-                "--out",
-                f"{folder}/out",
-            ]
-            process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-            _, status, usage = os.wait4(process.pid, 0)
-            if status != 0:
-                sys.exit("palpate failed")
-            peer = float(subprocess.check_output([sys.executable, "-c", PANDAS, path]))
-            seconds = usage.ru_utime + usage.ru_stime
-            print(f"{rows}, {path.stat().st_size / 1e6:.1f}, {seconds:.2f}, {usage.ru_maxrss / 1e3:.0f}, {peer:.2f}")
+            ours = run("tensile", path, "--area", 2, "--gauge-length", 20, "--out", folder / "out")
+            theirs = timed(partial(pd.read_csv, path))
+            size = f"{path.stat().st_size / 1e6:.1f}"
+            print_row(f"{rows:,}", size, f"{ours.seconds:.2f}", f"{ours.megabytes:.0f}", f"{theirs.seconds:.2f}")
 
 
 if __name__ == "__main__":

@@ -1,22 +1,16 @@
-"""Times `palpate review` on a batch that three raters have already picked.
-
-python benchmarks/review.py [--files 10000]
-"""
+"""Times `palpate review` on a batch that three raters have already picked."""
 
 import argparse
 import json
 import shutil
 import statistics
 import subprocess
-import tempfile
 import time
 import urllib.request
-from pathlib import Path
 
+from harness import PROGRAM, print_head, print_row, run, scratch_folder
 from playwright.sync_api import sync_playwright
-from tensile_batch import ROOT, write_test
-
-PROGRAM = ROOT / "build" / "palpate"
+from tensile_batch import write_tests
 
 
 def save(address: str, rater: str, curves: range, row: int) -> float:
@@ -40,7 +34,7 @@ def time_page(name: str, address: str) -> None:
         for step in ["opens", "shows the next curve"]:
             page.keyboard.press("Enter")
             page.locator("main[aria-busy=false]").wait_for()
-            print(f"{name} {step}: {time.perf_counter() - start:.2f} s")
+            print_row(f"{name} {step}", f"{time.perf_counter() - start:.2f}")
             start = time.perf_counter()
 
 
@@ -48,24 +42,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--files", type=int, default=10000)
     files = parser.parse_args().files
-    with tempfile.TemporaryDirectory() as scratch:
-        tests, out = Path(scratch, "tests"), Path(scratch, "out")
-        tests.mkdir()
-        for index in range(files):
-            write_test(tests, 600, index)
-        subprocess.run([PROGRAM, "tensile", tests, "--area", "6", "--gauge-length", "20", "--out", out], check=True)
+    with scratch_folder() as scratch:
+        tests, out = scratch / "tests", scratch / "out"
+        write_tests(tests, files, 600)
+        run("tensile", tests, "--area", 6, "--gauge-length", 20, "--out", out)
+        print_head("Step", "Time (s)")
         start = time.perf_counter()
         with subprocess.Popen([PROGRAM, "review", out, "--no-open"], stdout=subprocess.PIPE, text=True) as server:
             try:
                 assert server.stdout
                 rate, adjudicate = (server.stdout.readline().split()[-1] for _ in range(2))
-                print(f"server starts: {time.perf_counter() - start:.2f} s")
+                print_row("The server starts, analysing every file again", f"{time.perf_counter() - start:.2f}")
                 for offset, rater in enumerate(["Ana", "Ben", "Cy"]):
                     save(rate, rater, range(files), 220 + offset)
                 seconds = statistics.median(save(rate, "Ana", range(1), 200 + i) for i in range(11))
-                print(f"a pick is saved: {seconds:.3f} s")
-                time_page("rater's page", rate)
-                time_page("adjudicator's page", adjudicate)
+                print_row("A pick is on the disk", f"{seconds:.3f}")
+                time_page("The rater's page", rate)
+                time_page("The adjudicator's page", adjudicate)
             finally:
                 server.kill()
 

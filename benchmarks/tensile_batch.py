@@ -1,30 +1,24 @@
 """Times `palpate tensile` on a large batch beside the same steps in pandas, SciPy and scikit-learn.
 
-    python benchmarks/tensile_batch.py [--files 10000] [--rows 600]
-
 Both use every core. Both checksum and read each file, smooth it, apply six rules, pick with trees on the same
 kinds of features, measure the properties, and write the processed curve, results.csv, results.xlsx and the
-report's data. The peer is spared the search for columns, units, signs, cycles and holds.
+report's data. The peer is spared the search for columns, units, signs, cycles and holds. Its time is in proportion to
+the files, so it is run on a sample of them.
 """
 
 import argparse
 import base64
 import hashlib
 import io
-import json
-import os
-import resource
 import shutil
-import subprocess
-import tempfile
 import time
-from collections.abc import Callable
 from functools import partial
 from multiprocessing import Pool
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from harness import print_head, print_row, run, scratch_folder, timed
 from numpy.typing import NDArray
 from playwright.sync_api import sync_playwright
 from scipy.integrate import cumulative_trapezoid
@@ -36,7 +30,6 @@ from threadpoolctl import threadpool_limits
 Values = NDArray[np.float64]
 Row = dict[str, float | str]
 
-ROOT = Path(__file__).parents[1]
 WIDTH, THICKNESS, GAUGE_LENGTH = 4.0, 1.5, 20.0
 PANEL_GAINS, PANEL_SLOPES = np.linspace(0.08, 0.22, 24), np.linspace(0.76, 0.86, 24)[:, None]
 
@@ -54,6 +47,13 @@ def write_test(folder: Path, rows: int, index: int) -> None:
     table = np.column_stack([np.arange(rows) / 10, strain * GAUGE_LENGTH, force])
     lines = ("%.2f,%.5f,%.5f\n" * rows) % tuple(table.flat)
     (folder / f"test-{index:05}.csv").write_text("Time (s),Extension (mm),Load (N)\n" + lines)
+
+
+def write_tests(folder: Path, count: int, rows: int) -> list[Path]:
+    folder.mkdir()
+    with Pool() as pool:
+        pool.map(partial(write_test, folder, rows), range(count))
+    return sorted(folder.iterdir())
 
 
 def apply_rules(strain: Values, stress: Values, slope: Values) -> dict[str, int]:
@@ -212,15 +212,6 @@ def run_peer(forest: HistGradientBoostingClassifier, paths: list[Path], out: Pat
     results.to_excel(out / "results.xlsx", index=False)
 
 
-def timed(work: Callable[[], object]) -> dict[str, float]:
-    def processor_seconds() -> float:
-        return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-
-    start, processor_start = time.perf_counter(), processor_seconds()
-    work()
-    return {"seconds": time.perf_counter() - start, "cpu_seconds": processor_seconds() - processor_start}
-
-
 def seconds_to_open(report: Path) -> float:
     """Until the first test's figures are drawn."""
     with sync_playwright() as playwright:
@@ -235,31 +226,28 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--files", type=int, default=10000)
     parser.add_argument("--rows", type=int, default=600)
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        tests, ours, theirs = (Path(scratch, name) for name in ("tests", "palpate", "peer"))
-        tests.mkdir()
+    parser.add_argument("--sample", type=int, default=2000, help="the files that the peer analyses")
+    options = parser.parse_args()
+    with scratch_folder() as scratch:
+        tests, ours, theirs = (scratch / name for name in ("tests", "palpate", "peer"))
         theirs.mkdir()
-        with Pool() as pool:
-            pool.map(partial(write_test, tests, arguments.rows), range(arguments.files))
-        paths = sorted(tests.iterdir())
-        forest = train_forest(paths[:50], theirs)
-        command: list[Path | str] = [ROOT / "build/palpate", "tensile", tests, "--out", ours]
-        command += ["--width", str(WIDTH), "--thickness", str(THICKNESS), "--gauge-length", str(GAUGE_LENGTH)]
-        palpate = timed(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL))
-        peer = timed(lambda: run_peer(forest, paths, theirs))
+        sample = write_tests(tests, options.files, options.rows)[: options.sample]
+        forest = train_forest(sample[:50], theirs)
+        geometry = ["--width", WIDTH, "--thickness", THICKNESS, "--gauge-length", GAUGE_LENGTH]
+        own = run("tensile", tests, "--out", ours, *geometry)
+        peer, scale = timed(partial(run_peer, forest, sample, theirs)), options.files / len(sample)
+        print_head(f"{options.files:,} files", "Time (s)", "CPU (s)")
+        print_row("`palpate tensile`", f"{own.seconds:.1f}", f"{own.cpu_seconds:.1f}")
+        seconds, cpu_seconds = scale * peer.seconds, scale * peer.cpu_seconds
+        print_row(f"pandas, SciPy and scikit-learn, from {len(sample):,} files", f"{seconds:.1f}", f"{cpu_seconds:.1f}")
+        print_row("Ratio", f"{seconds / own.seconds:.1f}", f"{cpu_seconds / own.cpu_seconds:.1f}")
         strengths = [pd.read_csv(out / "results.csv").ultimate_stress_kpa for out in (ours, theirs)]
-        figures = {
-            "files": arguments.files,
-            "cores": os.cpu_count(),
-            "palpate": palpate,
-            "peer": peer,
-            "speed_up": peer["seconds"] / palpate["seconds"],
-            "largest_difference_in_strength": (strengths[0] / strengths[1] - 1).abs().max(),
-            "report_megabytes": (ours / "report.html").stat().st_size / 1e6,
-            "report_seconds": seconds_to_open(ours / "report.html"),
-        }
-    print(json.dumps(figures, indent=1))
+        report = ours / "report.html"
+        print(
+            f"\npalpate peaks at {own.megabytes:.0f} MB.",
+            f"The strengths agree to {(strengths[0] / strengths[1] - 1).abs().max():.0e}.",
+            f"The report of {report.stat().st_size / 1e6:.0f} MB opens in {seconds_to_open(report):.1f} s.",
+        )
 
 
 if __name__ == "__main__":

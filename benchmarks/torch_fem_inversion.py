@@ -2,7 +2,8 @@
 """A peer: torch-fem's adjoint gradients with L-BFGS and total variation, on a standard plane-stress phantom.
 
 torch_fem_inversion.py STUDY_DIR OUT_DIR ERROR SECONDS stops when its map is within ERROR of the truth, or when the
-time is up. It is given the noise levels and a weight that was tuned against the truth. Prints its best error.
+time is up. It is given the noise levels and a weight that was tuned against the truth. Prints its best error,
+and the seconds since its imports.
 """
 
 import contextlib
@@ -38,7 +39,7 @@ def pressed_slab() -> tuple[Planar, torch.Tensor]:
 
 def main() -> None:
     study, out, wanted, seconds = Path(sys.argv[1]), Path(sys.argv[2]), float(sys.argv[3]), float(sys.argv[4])
-    deadline = time.perf_counter() + seconds
+    start = time.perf_counter()
     torch.set_default_dtype(torch.float64)
     out.mkdir(parents=True, exist_ok=True)
     data = {name: torch.tensor(array, dtype=torch.float64) for name, array in np.load(study / "press.npz").items()}
@@ -69,14 +70,14 @@ def main() -> None:
         centers = np.arange(SIDE) + 0.5
         np.savez(out / "maps.npz", x=centers, z=centers, youngs_modulus=(scale * log_modulus.exp()).detach().numpy())
         best = min(best, errors(study, out)["error"])
-        if best <= wanted or time.perf_counter() > deadline:
+        if best <= wanted or time.perf_counter() > start + seconds:
             raise StopIteration
         return total
 
     optimizer = torch.optim.LBFGS([log_modulus], max_iter=10**5, history_size=30, line_search_fn="strong_wolfe")
     with contextlib.suppress(StopIteration):
         optimizer.step(cost)
-    print(best)
+    print(best, time.perf_counter() - start)
 
 
 if __name__ == "__main__":

@@ -1,21 +1,18 @@
 #!/usr/bin/env python3
 """Speed and error of palpate track beside OpenCV's DIS optical flow, cycle skips, and memory.
 
-Needs opencv-python-headless. PALPATE_REFERENCE, if set, names a folder whose phantoms/rf is compared too.
+PALPATE_REFERENCE, if set, names a folder whose phantoms/rf is compared too.
 """
 
 import argparse
-import json
-import os
-import subprocess
-import tempfile
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import cv2
 import numpy as np
-from phantoms import PROGRAM, Map, Table, errors, reconstruct, simulate, standard_scene
+from harness import print_head, print_row, reference_folder, run, scratch_folder, stage_seconds
+from phantoms import Map, echo_scene, errors, reconstruct, repeat_frames, simulate
 from scipy.ndimage import map_coordinates
 from scipy.signal import hilbert
 
@@ -24,19 +21,10 @@ SAMPLE, LINE, FIRST_LINE, HALF_PERIOD = 0.01925, 0.2, 5.1, 0.0513
 Fields = dict[str, Map]
 
 
-def echo_scene(seed: int, strains: list[float], rf: Table | None = None) -> Table:
-    """Three lesions in frames of 2400 x 200."""
-    scene = standard_scene("inclusions", seed)
-    scene["press"][0] |= {"travel": [50 * strain for strain in strains], "view": {"z": [0, 46.21]}, "rf": rf or {}}
-    return scene
-
-
 def track(study: Path, out: Path, threads: int = 0) -> tuple[Fields, float]:
     """The result, and the seconds spent reading frames and tracking them."""
-    limit = ["--threads", str(threads)] if threads else []
-    subprocess.run([str(PROGRAM), "track", str(study), "--out", str(out), *limit], check=True, capture_output=True)
-    seconds = json.loads((out / "run.json").read_text())["seconds"]["track"]
-    return dict(np.load(out / "displacement.npz")), seconds
+    run("track", study, "--out", out, "--threads", threads)
+    return dict(np.load(out / "displacement.npz")), stage_seconds(out, "track")
 
 
 def sample(field: Map, rows: Map, columns: Map) -> Map:
@@ -82,28 +70,28 @@ def error_cells(result: Mapping[str, Map], truth: Mapping[str, Map]) -> str:
     return f"{1000 * sizes[0]:.2f} | {1000 * sizes[1]:.1f} | {sizes[2]:.5f}"
 
 
-def beside_dis(folder: Path, frames: str, out: Path) -> None:
+def beside_dis(title: str, folder: Path, frames: str, out: Path) -> None:
     truth, rf = np.load(folder / "truth.npz"), np.load(folder / frames)["rf"].astype(float)
-    print("| Tracker | ms a pair, 1 thread | 2 threads | Axial error (µm) | Lateral (µm) | Strain |")
+    print_head(title, "ms a pair, 1 thread", "2 threads", "Axial error (µm)", "Lateral (µm)", "Strain")
     trackers: dict[str, Callable[[int], tuple[Fields, float]]] = {
         "palpate": lambda threads: track(folder / "study.toml", out, threads),
         "DIS, full resolution": lambda threads: dis_flow(rf, 0, threads),
         "DIS, half resolution": lambda threads: dis_flow(rf, None, threads),
     }
-    for name, run in trackers.items():
-        runs = [min((run(threads) for _ in range(3)), key=lambda pair: pair[1]) for threads in (1, 2)]
+    for name, tracker in trackers.items():
+        runs = [min((tracker(threads) for _ in range(3)), key=lambda pair: pair[1]) for threads in (1, 2)]
         times = " | ".join(f"{1000 * seconds / (len(rf) - 1):.1f}" for _, seconds in runs)
-        print(f"| {name} | {times} | {error_cells(runs[0][0], truth)} |", flush=True)
+        print_row(name, times, error_cells(runs[0][0], truth))
 
 
 def speed(scratch: Path, _draws: int) -> None:
-    if "PALPATE_REFERENCE" in os.environ:
-        beside_dis(Path(os.environ["PALPATE_REFERENCE"]) / "phantoms/rf", "frames.npz", scratch / "out")
-    beside_dis(simulate(echo_scene(0, [0.01, 0.02, 0.03]), scratch), "press.npz", scratch / "out")
+    if reference := reference_folder():
+        beside_dis("From another simulator", reference / "phantoms/rf", "frames.npz", scratch / "out")
+    beside_dis("Simulated", simulate(echo_scene(0, [0.01, 0.02, 0.03]), scratch), "press.npz", scratch / "out")
 
 
 def skips(scratch: Path, draws: int) -> None:
-    print("| Strain | Echoes | Points a cycle off | Masked | Axial error (µm) | Lateral (µm) |")
+    print_head("Strain", "Echoes", "Points a cycle off", "Masked", "Axial error (µm)", "Lateral (µm)")
     noisy = {"snr_db": 6, "decorrelation": 0.15}
     for strain, rf in [*((strain, {}) for strain in (0.001, 0.005, 0.02, 0.04, 0.06, -0.06)), (0.02, noisy)]:
         found = []
@@ -114,31 +102,26 @@ def skips(scratch: Path, draws: int) -> None:
         axial, lateral = np.concatenate(found, axis=1)
         sizes = " | ".join(f"{1000 * np.sqrt(np.nanmean(error**2)):.2f}" for error in (axial, lateral))
         counts = f"{(np.abs(axial) > HALF_PERIOD).sum()} of {axial.size} | {np.isnan(axial).mean():.1%}"
-        print(f"| {strain:.1%} | {'noisy' if rf else 'usual'} | {counts} | {sizes} |", flush=True)
+        print_row(f"{strain:.1%}", "noisy" if rf else "usual", counts, sizes)
 
 
 def modulus(scratch: Path, draws: int) -> None:
-    print("| Study | Axial error (µm) | Lateral (µm) | Strain | Modulus | Worst region |")
+    print_head("Draw", "Axial error (µm)", "Lateral (µm)", "Strain", "Modulus", "Worst region")
     for seed in range(draws):
         out = reconstruct(simulate(echo_scene(seed, [0.01, 0.02, 0.03]), scratch))
         motion = error_cells(np.load(out / "displacement.npz"), np.load(scratch / "truth.npz"))
-        print(f"| draw {seed} | {motion} |", "{error:.1%} | {worst_region:.1%} |".format(**errors(scratch, out)))
+        print_row(seed, motion, "{error:.1%} | {worst_region:.1%}".format(**errors(scratch, out)))
 
 
 def memory(scratch: Path, _draws: int) -> None:
-    """Long sequences repeat a press and its release."""
     simulate(echo_scene(0, [0.003 * step for step in range(1, 6)]), scratch)
-    rf = (1000 * np.load(scratch / "press.npz")["rf"]).astype(np.int16)
-    print("| Frames | Input (MB) | Output (MB) | Peak memory (MB) | ms a frame |")
+    study, out = scratch / "long", scratch / "out"
+    print_head("Frames", "Input (MB)", "Output (MB)", "Peak memory (MB)", "ms a frame")
     for count in (10, 100, 300):
-        np.savez(scratch / "press.npz", rf=rf[5 - np.abs(np.arange(count) % 10 - 5)])
-        command = ["/usr/bin/time", "-f", "%M", PROGRAM, "track", scratch / "study.toml", "--out", scratch / "out"]
-        peak = int(subprocess.run(list(map(str, command)), check=True, capture_output=True).stderr.split()[-1])
-        seconds = json.loads((scratch / "out/run.json").read_text())["seconds"]["track"]
-        sizes = " | ".join(
-            f"{(scratch / name).stat().st_size / 1e6:.0f}" for name in ("press.npz", "out/displacement.npz")
-        )
-        print(f"| {count} | {sizes} | {peak / 1000:.0f} | {1000 * seconds / count:.1f} |", flush=True)
+        repeat_frames(scratch, count, study)
+        usage = run("track", study / "study.toml", "--out", out)
+        sizes = (f"{file.stat().st_size / 1e6:.0f}" for file in (study / "press.npz", out / "displacement.npz"))
+        print_row(count, *sizes, f"{usage.megabytes:.0f}", f"{1000 * stage_seconds(out, 'track') / count:.1f}")
 
 
 def main() -> None:
@@ -147,8 +130,8 @@ def main() -> None:
     parser.add_argument("part", choices=parts)
     parser.add_argument("--draws", type=int, default=5)
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        parts[arguments.part](Path(scratch), arguments.draws)
+    with scratch_folder() as scratch:
+        parts[arguments.part](scratch, arguments.draws)
 
 
 if __name__ == "__main__":

@@ -6,17 +6,14 @@ PALPATE_REFERENCE names a folder with score_yield.py, tensile/curves and tensile
 
 import csv
 import json
-import os
-import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from harness import measure, print_head, print_row, reference_folder, run, scratch_folder
 from numpy.typing import NDArray
 
-PROGRAM = Path(__file__).resolve().parents[1] / "build" / "palpate"
 RULES = ["slope-drop", "max-secant", "elastic", "christensen", "offset", "inflection"]
 
 # Rows of strain and stress.
@@ -30,7 +27,7 @@ def rows_by_specimen(file: Path) -> Results:
 
 
 def analyse(folder: Path, out: Path, *options: str) -> Results:
-    subprocess.run([PROGRAM, "tensile", folder, "--out", out, *options], check=True, capture_output=True)
+    run("tensile", folder, "--out", out, *options)
     return rows_by_specimen(out / "results.csv")
 
 
@@ -56,14 +53,11 @@ def noisy(seed: int) -> Callable[[Curve], Curve]:
 
 def print_accuracy(reference: Path, work: Path) -> None:
     methods = {"built-in model": [], "--preset chung2024": ["--preset", "chung2024"]}
+    print_head("Method", "Hit rate", "Mean strain error", "Median stress error")
     for name, options in (methods | {rule: ["--yield-method", rule] for rule in RULES}).items():
         analyse(reference / "tensile" / "curves", work / "method", *options)
-        scorer = [sys.executable, str(reference / "score_yield.py"), str(work / "method" / "results.csv")]
-        score = json.loads(subprocess.check_output(scorer))
-        print(
-            f"{name:20} hit rate {score['hit_rate']:6.1%}   mean strain error {score['mean_strain_error']:6.1%}"
-            f"   median stress error {score['median_stress_error']:6.1%}"
-        )
+        score = json.loads(measure(sys.executable, reference / "score_yield.py", work / "method/results.csv").output)
+        print_row(name, *(f"{score[key]:.1%}" for key in ("hit_rate", "mean_strain_error", "median_stress_error")))
 
 
 def print_doubt(results: Results, labels: Results) -> None:
@@ -74,7 +68,7 @@ def print_doubt(results: Results, labels: Results) -> None:
         for name, label in labels.items()
     )
     flagged = sum(row["needs_review"] == "true" for row in results.values())
-    print(f"intervals hold {held} of {len(labels)} labels; {flagged} of {len(results)} curves are flagged")
+    print(f"\nIntervals hold {held} of {len(labels)} labels; {flagged} of {len(results)} curves are flagged")
 
 
 def print_invariance(curves: dict[str, Curve], results: Results, work: Path) -> None:
@@ -86,6 +80,7 @@ def print_invariance(curves: dict[str, Curve], results: Results, work: Path) -> 
         "15% preload": lambda curve: curve + np.array([0, 0.15 * curve[:, 1].max()]),
     } | {f"0.2% noise, draw {seed}": noisy(seed) for seed in range(1, 6)}
     (work / "changed").mkdir()
+    print_head("Change to all curves", "Picks that move by under 2% of the strain at the maximum")
     for title, change in changes.items():
         header = "Strain (%),Stress (MPa)" if title == "% and MPa" else "Strain,Stress (kPa)"
         for name, curve in curves.items():
@@ -99,18 +94,15 @@ def print_invariance(curves: dict[str, Curve], results: Results, work: Path) -> 
             before = float(results[name]["yield_strain"] or peak)
             after = float(changed[name]["yield_strain"] or peak + shift) - shift
             steady += abs(after - before) < 0.02 * peak
-        print(f"{title:22} {steady / len(curves):6.1%} of picks move by under 2% of the strain at the maximum")
+        print_row(title, f"{steady / len(curves):.1%}")
 
 
 def main() -> None:
-    if "PALPATE_REFERENCE" not in os.environ:
-        print("skipped: PALPATE_REFERENCE does not name a folder of reference data")
+    if not (reference := reference_folder()):
         return
-    reference = Path(os.environ["PALPATE_REFERENCE"])
     folder = reference / "tensile" / "curves"
     curves = {file.stem: np.loadtxt(file, delimiter=",", skiprows=1) for file in sorted(folder.glob("*.csv"))}
-    with tempfile.TemporaryDirectory() as name:
-        work = Path(name)
+    with scratch_folder() as work:
         results = analyse(folder, work / "plain")
         print_accuracy(reference, work)
         print_doubt(results, rows_by_specimen(reference / "tensile" / "labels.csv"))

@@ -46,12 +46,13 @@ function showEchoes(sequence, map) {
     const [quantity, unit, factor, style] = echoFields[name];
     const values = (index) => unpack(steps[index][name]).map((value) => factor * value);
     const range = quantiles(values(colours.selectedIndex === 0 ? frame.valueAsNumber : largest), 0.02, 0.98);
-    frame.note.textContent = frameLabel(frames[steps[frame.valueAsNumber].step]);
+    frameNote.textContent = frameLabel(frames[steps[frame.valueAsNumber].step]);
     drawField({ axes: sequence.axes }, values(frame.valueAsNumber), { quantity, unit, range, ...style }, opacity.valueAsNumber);
   };
   const drawBoth = () => [draw(), drawMap(map?.place, map?.values, map?.style, opacity.valueAsNumber)];
   const field = chooser(controls, "Field", Object.values(echoFields).map(([label]) => label), 0, draw);
   const frame = slider(controls, "Frame", { min: 0, max: steps.length - 1, value: largest, disabled: steps.length < 2 }, draw);
+  const frameNote = element(frame.parentElement, "output", { style: "margin-left: 0.3em" });
   const colours = chooser(controls, "Colours span", ["this frame", "the largest strain"].slice(0, steps.length), 0, draw);
   const opacity = slider(controls, "Opacity", { min: 0, max: 1, step: 0.05, value: 0.6 }, drawBoth);
   drawBoth();

@@ -77,12 +77,11 @@ function menu(parent, label, choices, onChange) {
   return select;
 }
 
-/** A labelled slider, with an element `note` beside it for its value. */
+/** A labelled slider. */
 function slider(parent, label, properties, oninput) {
   const input = element(null, "input", { type: "range", ...properties, oninput });
-  const note = element(null, "output");
-  element(parent, "label", {}, `${label} `, input, " ", note);
-  return Object.assign(input, { note });
+  element(parent, "label", {}, `${label} `, input);
+  return input;
 }
 
 /** An axis of a plot's layout. */

@@ -193,3 +193,12 @@ def test_the_built_in_model_on_real_curves(palpate, reference, tmp_path):
     labelled = results.loc[labels.index]
     assert 0.8 <= labels.between(labelled.yield_strain_low, labelled.yield_strain_high).mean() <= 0.97
     assert results.needs_review.mean() <= 0.25
+
+
+def test_lists_take_commas_and_a_wildcards_files(palpate, batch, tmp_path):
+    files = sorted((batch / "tests").iterdir())
+    sheet_and_labels = inputs(batch)[1:]
+    options = "--learners", "bagged-trees,xgboost", *QUICK, "--out", tmp_path
+    palpate("train", *files[:10], "--test", *files[10:14], *sheet_and_labels, *options)
+    assert pd.read_csv(tmp_path / "predictions.csv")["set"].value_counts().to_dict() == {"training": 10, "test": 4}
+    assert len(pd.read_csv(tmp_path / "candidates.csv")) == 2

@@ -5,10 +5,12 @@
 #include <numeric>
 
 #include "inverse/phantom.h"
+#include "palpate/core/dot.h"
 #include "palpate/core/random.h"
 #include "palpate/inverse/curvature.h"
 #include "palpate/inverse/misfit.h"
 #include "palpate/inverse/model.h"
+#include "palpate/inverse/normal_inverse.h"
 
 namespace palpate::inverse {
 namespace {
@@ -52,10 +54,6 @@ class Derivatives : public testing::TestWithParam<Kind> {
   Forward forward{problem, unknowns};
   std::vector<double> values = std::vector<double>(unknowns.size());
 };
-
-double dot(std::span<const double> a, std::span<const double> b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
 
 TEST_P(Derivatives, ProductMatchesFiniteDifferences) {
   const std::vector<double> direction = noise(values.size());
@@ -105,6 +103,32 @@ TEST_P(Derivatives, CurvatureInvertsTheHessianAndGivesItsVariances) {
     const auto [a, b, weight] = prior.links()[i];
     ASSERT_NEAR(variances.links[i] / (inverse[a][a] + inverse[b][b] - 2 * inverse[a][b]), 1, 1e-6);
   }
+}
+
+TEST_P(Derivatives, FewRowsAndManyRowsGiveTheSameInverse) {
+  Prior prior(problem, unknowns);
+  prior.center(values);
+  std::vector<double> weights(problem.observation_count);
+  std::fill_n(weights.begin(), 24, 1.0);
+  const SensitivityRows rows(forward, 0, weights);
+  ASSERT_LT(4 * rows.count(), unknowns.size());
+  // Copies that share a weight make the same matrix.
+  const auto inverse_of = [&](int copies) {
+    NormalMatrix matrix{.diagonal = prior.weights(), .prior = prior};
+    for (int copy = 0; copy < copies; ++copy)
+      matrix.blocks.push_back({rows, std::vector(rows.count(), 1e6 / copies)});
+    return invert(matrix);
+  };
+  const auto few = inverse_of(2);
+  const auto many = inverse_of(40);
+  const auto expect_same = [](const std::vector<double>& a, const std::vector<double>& b) {
+    ASSERT_EQ(a.size(), b.size());
+    for (std::size_t i = 0; i < a.size(); ++i) ASSERT_NEAR(a[i], b[i], 1e-7 * std::sqrt(dot(a, a))) << i;
+  };
+  const std::vector<double> right_side = noise(unknowns.size());
+  expect_same(few->solve(right_side), many->solve(right_side));
+  expect_same(few->variances().unknowns, many->variances().unknowns);
+  expect_same(few->variances().links, many->variances().links);
 }
 
 /// A ramp and a hold, with every property that `choose_model` frees drawn anew in each cell.

@@ -90,7 +90,7 @@ double description_length(const Fit& fit) {
 
 std::vector<double> description_lengths(const std::vector<Study>& readings, double cell_size,
                                         const Progress& progress) {
-  const std::vector<double> coarsest = {cell_sizes_down_to(readings[0], cell_size).front()};
+  const std::vector<double> coarsest = {cell_size_for_trials(readings[0], cell_size)};
   std::vector<double> lengths(readings.size(), std::numeric_limits<double>::infinity());
   parallel_for(readings.size(), [&](std::size_t index) {
     const Study& study = readings[index];

@@ -34,5 +34,6 @@ std::unique_ptr<Curvature> saddle_curvature(const Forward& forward, const Prior&
 /// Forms the Hessian from rows of J, which are kept while the stiffness changes little. It suits a 3-D body
 /// seen in planes: there the rows are few, and the sparse system would be large.
 std::unique_ptr<Curvature> dense_curvature(const Forward& forward, const Prior& prior);
+bool suits_dense_curvature(const Forward& forward);
 
 }  // namespace palpate::inverse

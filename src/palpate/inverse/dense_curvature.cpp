@@ -1,9 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "palpate/core/error.h"
 #include "palpate/inverse/curvature.h"
-#include "palpate/inverse/sensitivity_rows.h"
+#include "palpate/inverse/normal_inverse.h"
 #include "palpate/inverse/step_groups.h"
 
 namespace palpate::inverse {
@@ -12,15 +11,13 @@ namespace {
 /// The rows of J are found again once the log stiffness has moved by this much, as a root mean square. They
 /// change little, since a stiffer cell also strains less.
 constexpr double stale_change = 0.35;
+/// Of the largest dense matrix.
+constexpr double most_entries = 8e7;
 
 class DenseCurvature final : public Curvature {
  public:
   DenseCurvature(const Forward& forward, const Prior& prior)
-      : forward_(forward),
-        prior_(prior),
-        size_(forward.unknowns().size()),
-        groups_(group_steps(forward, forward.problem().steps.size())),
-        factor_(sparse::dense_pattern(static_cast<int>(size_))) {}
+      : forward_(forward), prior_(prior), groups_(group_steps(forward, forward.problem().steps.size())) {}
 
   void factorize(std::span<const double> weights) override {
     if (is_stale()) {
@@ -28,28 +25,17 @@ class DenseCurvature final : public Curvature {
       for (const StepGroup& group : groups_) rows_.emplace_back(forward_, group.representative, weights);
       stiffness_at_rows_ = forward_.materials().stiffness;
     }
-    if (!factor_.factorize([&](int, std::span<double> matrix) { fill(weights, matrix); }, true)) {
-      throw ConvergenceError("the fit's equations became singular; check the study with --check");
-    }
+    inverse_.reset();
+    inverse_ = invert(normal_matrix(weights));
   }
 
   std::vector<double> solve(std::span<const double> right_side) const override {
-    std::vector<double> values(right_side.begin(), right_side.end());
-    factor_.solve(values);
-    return values;
+    return inverse_->solve(right_side);
   }
 
   Variances variances() const override {
-    Variances result;
-    factor_.visit_inverse([&](int, std::span<const double> inverse) {
-      const auto at = [&](std::size_t i, std::size_t j) { return inverse[i * size_ + j]; };
-      for (std::size_t i = 0; i < forward_.unknowns().first_control(); ++i)
-        result.unknowns.push_back(at(i, i));
-      for (const Link& link : prior_.links()) {
-        result.links.push_back(at(link.first, link.first) + at(link.second, link.second) -
-                               2 * at(link.first, link.second));
-      }
-    });
+    Variances result = inverse_->variances();
+    result.unknowns.resize(forward_.unknowns().first_control());
     return result;
   }
 
@@ -63,9 +49,9 @@ class DenseCurvature final : public Curvature {
            squares > stale_change * stale_change * static_cast<double>(stiffness_at_rows_.size());
   }
 
-  void fill(std::span<const double> weights, std::span<double> matrix) const {
+  NormalMatrix normal_matrix(std::span<const double> weights) const {
     const Problem& problem = forward_.problem();
-    std::ranges::fill(matrix, 0.0);
+    NormalMatrix matrix{.diagonal = prior_.weights(), .prior = prior_};
     for (std::size_t g = 0; g < groups_.size(); ++g) {
       const Step& chosen = problem.steps[groups_[g].representative];
       std::vector<double> row_weights(rows_[g].count());
@@ -78,30 +64,37 @@ class DenseCurvature final : public Curvature {
         }
         for (std::size_t control = 0; &step != &chosen && control < problem.setup_of(step).controls.size();
              ++control) {
-          matrix[(forward_.unknowns().first_control() + step.first_control + control) * (size_ + 1)] +=
+          matrix.diagonal[forward_.unknowns().first_control() + step.first_control + control] +=
               lone_control_weight(problem, step, weights);
         }
       }
-      add_information(rows_[g], row_weights, matrix);
+      matrix.blocks.push_back({rows_[g], std::move(row_weights)});
     }
-    for (std::size_t i = 0; i < size_; ++i) matrix[i * (size_ + 1)] += prior_.weights()[i];
-    for (const auto& [first, second, weight] : prior_.links()) {
-      matrix[first * (size_ + 1)] += weight;
-      matrix[second * (size_ + 1)] += weight;
-      matrix[first * size_ + second] -= weight;
-    }
+    return matrix;
   }
 
   const Forward& forward_;
   const Prior& prior_;
-  std::size_t size_;
+
   std::vector<StepGroup> groups_;
   std::vector<SensitivityRows> rows_;
   std::vector<double> stiffness_at_rows_;
-  sparse::Factor factor_;
+  std::unique_ptr<NormalInverse> inverse_;
 };
 
 }  // namespace
+
+bool suits_dense_curvature(const Forward& forward) {
+  const Problem& problem = forward.problem();
+  const bool has_planes = std::ranges::all_of(problem.setups, [](const Setup& setup) {
+    const fem::Axes& grid = setup.acquisition->displacements.grid;
+    return grid.size() == 3 && grid[1].size() <= 2;
+  });
+  const auto unknowns = static_cast<double>(forward.unknowns().size());
+  const double rows = static_cast<double>(group_steps(forward, problem.steps.size()).size()) *
+                      std::pow(problem.domain->cell_count(), 2.0 / 3);
+  return has_planes && unknowns * std::min(unknowns, rows) <= most_entries;
+}
 
 std::unique_ptr<Curvature> dense_curvature(const Forward& forward, const Prior& prior) {
   return std::make_unique<DenseCurvature>(forward, prior);

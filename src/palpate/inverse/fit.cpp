@@ -8,19 +8,6 @@
 
 namespace palpate::inverse {
 
-namespace {
-
-bool is_seen_in_planes(const Problem& problem, const Unknowns& unknowns) {
-  constexpr std::size_t most_dense_unknowns = 7000;
-  return problem.domain->dimension() == 3 && unknowns.size() <= most_dense_unknowns &&
-         std::ranges::all_of(problem.setups, [](const Setup& setup) {
-           const fem::Axes& grid = setup.acquisition->displacements.grid;
-           return grid.size() == 3 && grid[1].size() <= 2;
-         });
-}
-
-}  // namespace
-
 std::vector<double> Fit::by_cell(std::span<const double> by_unknown) const {
   std::vector<double> values(problem_->domain->cell_count());
   for (int cell = 0; cell < values.size(); ++cell) values[cell] = by_unknown[unknowns_.index(0, cell)];
@@ -86,8 +73,7 @@ bool Fit::pin_at_bounds(std::span<const double> push, std::span<double> downhill
 
 std::vector<double> Fit::newton_direction() {
   if (!curvature_)
-    curvature_ =
-        (is_seen_in_planes(*problem_, unknowns_) ? dense_curvature : saddle_curvature)(forward_, prior_);
+    curvature_ = (suits_dense_curvature(forward_) ? dense_curvature : saddle_curvature)(forward_, prior_);
   std::vector<double> downhill = descent();
   pin_at_bounds(downhill, downhill);
   // Clipping a shared unknown would spoil the step of all that move with it, so it is pinned and the step

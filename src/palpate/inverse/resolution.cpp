@@ -21,6 +21,7 @@ constexpr double most_otherwise = 60;
 
 // In 3-D the mesh's error exceeds the noise, so the cells are as small as time and memory allow.
 constexpr double fewest_to_start_in_3d = 6;
+constexpr double most_for_trials_in_3d = 7;
 constexpr double most_nodes_if_linear = 10000;
 constexpr double most_nodes_otherwise = 2500;
 
@@ -75,6 +76,12 @@ std::vector<double> cell_sizes_down_to(const Study& study, double finest) {
   while (view / (2 * sizes.front()) >= (is_volume(study) ? fewest_to_start_in_3d : fewest_to_start))
     sizes.insert(sizes.begin(), 2 * sizes.front());
   return sizes;
+}
+
+double cell_size_for_trials(const Study& study, double finest) {
+  const double coarsest = cell_sizes_down_to(study, finest).front();
+  return is_volume(study) ? std::max(coarsest, measured_extent(study).typical_size() / most_for_trials_in_3d)
+                          : coarsest;
 }
 
 }  // namespace palpate::inverse

@@ -13,4 +13,7 @@ double choose_cell_size(const Study& study, const std::vector<Noise>& noise,
 /// Sizes that halve down to `finest`, from the coarsest that still shows the view.
 std::vector<double> cell_sizes_down_to(const Study& study, double finest);
 
+/// For quick fits of other readings of the study.
+double cell_size_for_trials(const Study& study, double finest);
+
 }  // namespace palpate::inverse

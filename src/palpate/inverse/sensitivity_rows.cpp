@@ -75,12 +75,4 @@ std::vector<double> weighted_rows(const SensitivityRows& rows, std::span<const d
   return scaled;
 }
 
-void add_information(const SensitivityRows& rows, std::span<const double> weights, std::span<double> matrix) {
-  const auto size = std::ssize(rows.row(0));
-  const std::vector<double> scaled = weighted_rows(rows, weights);
-  const sparse::View transposed{scaled.data(), 1, size};
-  sparse::multiply_add({static_cast<int>(size), static_cast<int>(size), static_cast<int>(rows.count()), true},
-                       1, transposed, transposed.transposed(), {matrix.data(), size});
-}
-
 }  // namespace palpate::inverse

@@ -32,8 +32,4 @@ class SensitivityRows {
 /// The rows, one after another, each times the root of its weight.
 std::vector<double> weighted_rows(const SensitivityRows& rows, std::span<const double> weights);
 
-/// Adds Σ weight rowᵀ row to the lower triangle of a matrix that is stored by columns. `weights` has one for
-/// each row.
-void add_information(const SensitivityRows& rows, std::span<const double> weights, std::span<double> matrix);
-
 }  // namespace palpate::inverse

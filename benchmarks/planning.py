@@ -1,23 +1,21 @@
 """Five planned image planes against five evenly spaced ones, on random volumes.
 
-Each volume has two lesions. The planned planes start with the middle one; each later one follows from those so far.
+Each volume has two lesions. The planned planes start with the middle one.
 """
 
 import argparse
 import csv
-import subprocess
-import tempfile
 import tomllib
 from pathlib import Path
 
 import numpy as np
-from phantoms import PROGRAM, Table, reconstruct, simulate, toml_value
+from harness import print_head, print_row, run, scratch_folder
+from phantoms import Table, reconstruct, simulate, toml_value
 
 SIZE = [36.0, 48.0, 30.0]
 # Where the probe can go, and so the part of the body that is scored.
 PLANES = np.linspace(6, 42, 13)
-EVEN = [[0, 3, 6, 9, 12], [2, 4, 6, 8, 10]]
-RESULT = "planned {:.2%}, even from end to end {:.2%}, even over the middle {:.2%}"
+EVEN = {"Even, from end to end": [0, 3, 6, 9, 12], "Even, over the middle": [2, 4, 6, 8, 10]}
 
 
 def scene(seed: int) -> Table:
@@ -46,38 +44,46 @@ def write_study(folder: Path, whole: Table, planes: list[int]) -> None:
     (folder / "study.toml").write_text("".join(f"{key} = {toml_value(value)}\n" for key, value in study.items()))
 
 
-def next_plane(folder: Path, taken: list[int]) -> int:
-    command = [PROGRAM, "plan", folder / "study.toml", "--count", "1", "--out", folder / "plan"]
-    subprocess.run(list(map(str, command)), check=True, capture_output=True)
-    with (folder / "plan" / "ranking.csv").open() as file:
-        ranked = [np.abs(PLANES - float(row["y_mm"])).argmin() for row in csv.DictReader(file) if row["load"] == "1"]
-    return next(int(plane) for plane in ranked if plane not in taken)
+def plan(folder: Path, table: str, count: int) -> list[int]:
+    """The planes nearest to the rows of one of the plan's tables, at the present load."""
+    run("plan", folder / "study.toml", "--count", count, "--out", folder / "plan")
+    with (folder / "plan" / table).open(encoding="utf-8-sig") as file:
+        rows = [row for row in csv.DictReader(file) if row["load"] == "1"]
+    return [int(np.abs(PLANES - float(row["y_mm"])).argmin()) for row in rows]
 
 
-def error(folder: Path) -> float:
-    """The mean relative error. Beyond the end of the map, the nearest mapped value stands."""
+def assess(folder: Path) -> list[float]:
+    """The mean relative error, and the share of all points and of those in lesions that the intervals hold."""
     maps, truth = np.load(reconstruct(folder, "--cell-size", "3") / "maps.npz"), np.load(folder / "truth.npz")
-    nearest = [np.abs(maps[axis] - truth[axis][:, None]).argmin(1) for axis in "zyx"]
-    return float(np.mean(np.abs(maps["youngs_modulus"][np.ix_(*nearest)] / truth["youngs_modulus"] - 1)))
+    nearest = np.ix_(*[np.abs(maps[axis] - truth[axis][:, None]).argmin(1) for axis in "zyx"])
+    estimate, low, high = (maps[f"youngs_modulus{end}"][nearest] for end in ("", "_low", "_high"))
+    exact = truth["youngs_modulus"]
+    covered = (low <= exact) & (exact <= high)
+    return [np.abs(estimate / exact - 1).mean(), covered.mean(), covered[exact > 10.5].mean()]
 
 
-def compare(seed: int, folder: Path) -> list[float]:
+def compare(seed: int, folder: Path) -> dict[str, list[float]]:
     whole = tomllib.loads((simulate(scene(seed), folder) / "study.toml").read_text())
     planned = [6]
+    write_study(folder, whole, planned)
+    at_once = planned + plan(folder, "sequence.csv", 4)
     while len(planned) < 5:
         write_study(folder, whole, planned)
-        planned.append(next_plane(folder, planned))
-    errors = []
-    for planes in (planned, *EVEN):
+        planned.append(next(plane for plane in plan(folder, "ranking.csv", 1) if plane not in planned))
+    results = {}
+    for name, planes in ({"Planned press by press": planned, "Planned all at once": at_once} | EVEN).items():
         write_study(folder, whole, planes)
-        errors.append(error(folder))
-    print(f"{seed}: {RESULT.format(*errors)}; planned y = {PLANES[planned]}", flush=True)
-    return errors
+        results[name] = assess(folder)
+    return results
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--volumes", type=int, default=6)
-    with tempfile.TemporaryDirectory() as scratch:
-        errors = [compare(seed, Path(scratch) / str(seed)) for seed in range(100, 100 + parser.parse_args().volumes)]
-    print("mean error:", RESULT.format(*np.mean(errors, 0)))
+    with scratch_folder() as scratch:
+        volumes = [compare(seed, scratch / str(seed)) for seed in range(100, 100 + parser.parse_args().volumes)]
+    print_head("Planes", "Mean error", "Best in", "Points in interval", "In lesions")
+    winners = [min(volume, key=volume.__getitem__) for volume in volumes]
+    for name in volumes[0]:
+        error, *coverage = np.mean([volume[name] for volume in volumes], 0)
+        print_row(name, f"{error:.2%}", f"{winners.count(name)} of {len(volumes)}", *(f"{c:.0%}" for c in coverage))

@@ -50,7 +50,7 @@ Uncertainty uncertainty_of(const Outcome& outcome, const Scale& scale) {
     at_anchor += share * differences.emplace_back(std::log(own_modulus(center) / other_modulus(center)));
   }
   for (double& difference : differences) difference = (difference - at_anchor) / interval_half_width;
-  uncertainty.widen(differences);
+  uncertainty.widen(std::move(differences));
   return uncertainty;
 }
 

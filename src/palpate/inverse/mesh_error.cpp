@@ -8,7 +8,7 @@ std::vector<double> mesh_error(const Problem& problem, std::span<const double> d
   // A kink in the middle of a cell is missed by a quarter of its jump times the size; errors of stiffness add
   // to that.
   // In 3-D a lesion is only a few cells across, and its inside must keep its say.
-  const double share_of_jump = problem.domain->dimension() == 2 ? 0.4 : 0.1;
+  const double share_of_jump = problem.domain->dimension() == 2 ? 0.4 : 0.08;
   const fem::Domain& domain = *problem.domain;
   const int dimension = domain.dimension();
   const int entries = dimension * dimension;

@@ -98,14 +98,13 @@ double Uncertainty::variance_of_mean(std::vector<double> weights) const {
 
 double Uncertainty::of_mean(const std::vector<double>& weights) const {
   return deviation(dot(weights, fit_.by_cell(fit_.values())), variance_of_mean(weights),
-                   shared_by_region * dot(unmodelled_, weights));
+                   std::hypot(shared_by_region * dot(unmodelled_, weights), dot(disagreement_, weights)));
 }
 
-void Uncertainty::widen(std::span<const double> deviations) {
-  for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
-    cells_[cell] = std::hypot(cells_[cell], deviations[cell]);
-    unmodelled_[cell] = std::hypot(unmodelled_[cell], deviations[cell] / shared_by_region / 2);
-  }
+void Uncertainty::widen(std::vector<double> deviations) {
+  disagreement_ = std::move(deviations);
+  for (std::size_t cell = 0; cell < cells_.size(); ++cell)
+    cells_[cell] = std::hypot(cells_[cell], disagreement_[cell]);
 }
 
 }  // namespace palpate::inverse

@@ -20,8 +20,8 @@ class Uncertainty {
   /// The same for a mean with these weights on the cells, which sum to 1.
   double of_mean(const std::vector<double>& weights) const;
 
-  /// Adds a standard deviation for each cell that is independent of the rest.
-  void widen(std::span<const double> deviations);
+  /// Adds a standard deviation for each cell, with a sign by which they add up or cancel in a mean.
+  void widen(std::vector<double> deviations);
 
  private:
   double variance_of_mean(std::vector<double> weights) const;
@@ -37,6 +37,7 @@ class Uncertainty {
   std::vector<double> cells_;
   /// The part of each cell's deviation that the posterior does not hold.
   std::vector<double> unmodelled_;
+  std::vector<double> disagreement_;
 };
 
 /// Standard deviations from the middle to either end of a 90% interval.

@@ -33,6 +33,11 @@ TEST_F(DamagedFile, AShapeOfOneAxisIsNoDamage) {
   EXPECT_REFUSED(read("data = 'f.mat'"), "has no array of numbers with at least");
 }
 
+TEST_F(DamagedFile, AVersion4ArrayWhoseNameClaimsGigabytes) {
+  write("f.mat", bytes_of<std::uint32_t>({0, 1, 1, 0, 2'000'000'000}) + std::string(200, 'x'));
+  EXPECT_REFUSED(read("data = 'f.mat'"), "damaged");
+}
+
 TEST_F(DamagedFile, AVtuWhoseSizesMayBeNegative) {
   EXPECT_REFUSED(
       parse_mesh("f.vtu", R"(<VTKFile header_type="Int8" compressor="vtkZLibDataCompressor"><UnstructuredGrid>

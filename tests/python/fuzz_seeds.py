@@ -115,6 +115,7 @@ def variables():
 
 
 def mat():
+    yield saved(savemat, {"a": RF[0], "b": 1j}, format="4")
     for packed in (False, True):
         yield saved(savemat, {"scan": {"rf": RF.transpose(1, 2, 0), "name": "x"}}, do_compression=packed)
     names = ["plot_u_ref_formatted", "plot_v_ref_formatted", "roi_ref_formatted"]

@@ -5,6 +5,7 @@
 #include <matio.h>
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "palpate/core/error.h"
@@ -75,6 +76,21 @@ void check_mat_structure(const ByteSource& file, bool big_endian) {
     if (element.type != MAT_T_MATRIX) refuse_as_damaged();
     checker.check_array(element, 0);
     offset = element.start + element.size;
+  }
+}
+
+void check_old_mat_structure(const ByteSource& file) {
+  // An array has five words: its type, rows, columns, whether it is complex, and the length of its name.
+  constexpr std::size_t words = 5, types = 5000;
+  constexpr std::array value_sizes{8, 4, 4, 2, 2, 1, 0, 0, 0, 0};
+  for (std::size_t offset = 0; offset < file.size;) {
+    std::vector<double> header = Checker{file, false}.words(offset, words);
+    if (header[0] >= types) header = Checker{file, true}.words(offset, words);
+    if (header[0] >= types) throw InputError("not a MAT file; save it from MATLAB with save, without -ascii");
+    const int value_size = value_sizes[static_cast<std::size_t>(header[0]) / 10 % 10];
+    const double size = 4 * words + header[4] + header[1] * header[2] * (header[3] != 0 ? 2 : 1) * value_size;
+    if (value_size == 0 || size > static_cast<double>(file.size - offset)) refuse_as_damaged();
+    offset += static_cast<std::size_t>(size);
   }
 }
 

@@ -8,4 +8,7 @@ namespace palpate::io {
 /// reserves memory for whatever a header claims, and recurses without a limit.
 void check_mat_structure(const ByteSource& file, bool big_endian);
 
+/// The same for a file without the header of version 5, which must then be of version 4.
+void check_old_mat_structure(const ByteSource& file);
+
 }  // namespace palpate::io

@@ -136,7 +136,7 @@ Variables matio_variables(const Path& path, Masks masks) {
   static std::once_flag silenced;
   std::call_once(silenced, [] { Mat_LogInitFunc("palpate", [](int, char*) {}); });
   mat_t* const opened = Mat_Open(path.c_str(), MAT_ACC_RDONLY);
-  if (opened == nullptr) throw InputError("not a MAT file; save it from MATLAB with save, without -ascii");
+  if (opened == nullptr) refuse_as_damaged();
   Variables variables;
   Walk walk{{opened, Mat_Close}, std::filesystem::file_size(path), nullptr, variables, masks};
   while (matvar_t* const variable = Mat_VarReadNextInfo(opened)) {
@@ -154,7 +154,10 @@ Variables mat_variables(const Path& path, Masks masks) {
   const std::string header = source.read(0, header_size);
   const bool big_endian = header.ends_with("MI");
   if (header.starts_with("\x89HDF") || header.ends_with("\2IM")) return hdf5_variables(path, masks);
-  if (!big_endian && !header.ends_with("IM")) return matio_variables(path, masks);
+  if (!big_endian && !header.ends_with("IM")) {
+    check_old_mat_structure(source);
+    return matio_variables(path, masks);
+  }
   const std::vector<Element> elements = top_elements(source, big_endian);
   const auto checked_variables = [&](const Path& plain) {
     check_mat_structure(file_source(plain), big_endian);

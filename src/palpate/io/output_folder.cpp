@@ -5,7 +5,9 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include <array>
 #include <cerrno>
+#include <fstream>
 
 #include "palpate/core/error.h"
 #include "palpate/io/folder_swap.h"
@@ -14,8 +16,19 @@ namespace palpate::io {
 namespace fs = std::filesystem;
 namespace {
 
-std::uint32_t checksum_of(std::string_view bytes) {
-  return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+/// `earlier` is the checksum of what comes before these bytes.
+std::uint32_t checksum_of(std::string_view bytes, std::uint32_t earlier = 0) {
+  return crc32_z(earlier, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+}
+
+std::uint32_t checksum_of_file(const Path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::array<char, 1 << 16> block;
+  std::uint32_t checksum = 0;
+  while (file.read(block.data(), block.size()).gcount() > 0)
+    checksum = checksum_of({block.data(), static_cast<std::size_t>(file.gcount())}, checksum);
+  if (!file.eof()) throw InputError("cannot be read");
+  return checksum;
 }
 
 [[noreturn]] void refuse_folder(const Path& folder, const fs::filesystem_error& failure) {
@@ -52,11 +65,24 @@ OutputFolder::~OutputFolder() {
 }
 
 void OutputFolder::write(const Path& name, std::string_view bytes) {
+  stage(name, [&](const Path& path) {
+    write_bytes(path, bytes, false);
+    return checksum_of(bytes);
+  });
+}
+
+void OutputFolder::write_with(const Path& name, const std::function<void(const Path&)>& writer) {
+  stage(name, [&](const Path& path) {
+    writer(path);
+    return checksum_of_file(path);
+  });
+}
+
+void OutputFolder::stage(const Path& name, const std::function<std::uint32_t(const Path&)>& writer) {
   std::error_code error;
   if (name.has_parent_path()) fs::create_directories(staging_ / name.parent_path(), error);
   if (error) refuse_folder(folder_, fs::filesystem_error("", error));
-  within((folder_ / name).string(), [&] { write_bytes(staging_ / name, bytes, false); });
-  const std::uint32_t checksum = checksum_of(bytes);
+  const std::uint32_t checksum = within((folder_ / name).string(), [&] { return writer(staging_ / name); });
   const std::scoped_lock lock(mutex_);
   checksums_[name] = checksum;
 }
@@ -76,7 +102,7 @@ bool OutputFolder::holds(const OutputFile& file) const {
   // A name that leads anywhere else, by ".." or a link, is not this folder's.
   if (fs::canonical(path, error) != path || !fs::is_regular_file(path, error)) return false;
   try {
-    return checksum_of(read_bytes(path)) == file.crc32;
+    return checksum_of_file(path) == file.crc32;
   } catch (const InputError&) {
     return false;
   }

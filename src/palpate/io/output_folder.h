@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <string_view>
@@ -29,6 +30,8 @@ class OutputFolder {
 
   /// `name` is relative and may have folders in it. Callable from any thread.
   void write(const Path& name, std::string_view bytes);
+  /// The same for a file too large to hold: `writer` creates it at the path that it is given.
+  void write_with(const Path& name, const std::function<void(const Path&)>& writer);
 
   /// Those written so far, sorted by name.
   std::vector<OutputFile> files() const;
@@ -41,6 +44,9 @@ class OutputFolder {
   void commit(const Inputs& inputs, const std::vector<OutputFile>& earlier = {});
 
  private:
+  /// `writer` returns the checksum.
+  void stage(const Path& name, const std::function<std::uint32_t(const Path&)>& writer);
+
   Path folder_;
   Path staging_;
   bool created_ = false;

@@ -29,8 +29,8 @@ Array stacked(const ultrasound::Tracking& tracking, const ultrasound::Grid& grid
 
 }  // namespace
 
-/// One array is widened to double at a time, which halves the memory of a long sequence.
-std::string tracking_npz(const ultrasound::Tracking& tracking) {
+/// One array is made at a time, so that a long sequence takes little more memory than its result.
+void write_tracking_npz(const Path& path, const ultrasound::Tracking& tracking) {
   std::map<std::string, std::function<Array()>> makers;
   const auto add_list = [&](const std::string& name, const std::vector<double>& values) {
     if (!values.empty()) makers[name] = [values] { return Array::vector(values); };
@@ -56,10 +56,10 @@ std::string tracking_npz(const ultrasound::Tracking& tracking) {
   add("measured_axial_variance", [](const Step& step) { return step.measured.variance.axial; });
   add("measured_lateral_variance", [](const Step& step) { return step.measured.variance.lateral; });
   add_list("measured_checksum", {grid_checksum([&](const std::string& name) { return makers.at(name)(); })});
-  std::vector<std::pair<std::string, std::string>> members;
-  members.reserve(makers.size());
-  for (const auto& [name, make] : makers) members.emplace_back(name + ".npy", npy_bytes(make()));
-  return zip_bytes(members);
+  std::map<std::string, std::function<std::string()>> members;
+  for (const auto& maker : makers)
+    members[maker.first + ".npy"] = [&maker] { return npy_bytes(maker.second()); };
+  write_zip(path, members);
 }
 
 Table frames_table(const ultrasound::Tracking& tracking) {

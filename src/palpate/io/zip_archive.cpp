@@ -2,7 +2,11 @@
 
 #include <zip.h>
 
+#include <algorithm>
+#include <array>
 #include <ctime>
+#include <exception>
+#include <list>
 
 #include "palpate/core/error.h"
 #include "palpate/io/expansion.h"
@@ -32,6 +36,61 @@ std::string content_of(const Source& source) {
   zip_source_read(source.get(), bytes.data(), bytes.size());
   zip_source_close(source.get());
   return bytes;
+}
+
+void add_member(const Archive& archive, const std::string& name, Source content) {
+  std::tm date{.tm_mday = 1, .tm_year = 100};
+  const auto index = zip_file_add(archive.get(), name.c_str(), content.release(), ZIP_FL_ENC_UTF_8);
+  zip_set_file_compression(archive.get(), index, ZIP_CM_STORE, 0);
+  zip_file_set_mtime(archive.get(), index, std::mktime(&date), 0);
+}
+
+/// Writes the archive out, which frees it if it succeeds.
+bool finish(Archive& archive) {
+  zip_t* const closing = archive.release();
+  if (zip_close(closing) != 0) archive.reset(closing);
+  return !archive;
+}
+
+/// A member that exists only while libzip reads it.
+struct LateMember {
+  std::function<std::string()> make;
+  std::string content;
+  std::size_t position = 0;
+  /// It cannot pass through libzip.
+  std::exception_ptr failure;
+};
+
+zip_int64_t serve(void* state, void* data, zip_uint64_t length, zip_source_cmd_t command) {
+  LateMember& member = *static_cast<LateMember*>(state);
+  switch (command) {
+    case ZIP_SOURCE_SUPPORTS:
+      return ZIP_SOURCE_SUPPORTS_READABLE;
+    case ZIP_SOURCE_OPEN:
+      try {
+        member.content = member.make();
+      } catch (...) {
+        member.failure = std::current_exception();
+      }
+      member.position = 0;
+      return member.failure ? -1 : 0;
+    case ZIP_SOURCE_READ: {
+      const std::size_t count = member.content.copy(static_cast<char*>(data), length, member.position);
+      member.position += count;
+      return static_cast<zip_int64_t>(count);
+    }
+    case ZIP_SOURCE_CLOSE:
+      std::string().swap(member.content);
+      return 0;
+    case ZIP_SOURCE_STAT:
+      zip_stat_init(static_cast<zip_stat_t*>(data));
+      return sizeof(zip_stat_t);
+    case ZIP_SOURCE_ERROR:
+      std::ranges::copy(std::array{ZIP_ER_CANCELLED, 0}, static_cast<int*>(data));
+      return 2 * sizeof(int);
+    default:
+      return 0;
+  }
 }
 
 }  // namespace
@@ -73,22 +132,27 @@ std::string ZipArchive::read(const std::string& name) {
 }
 
 std::string zip_bytes(const std::vector<std::pair<std::string, std::string>>& members) {
-  std::tm date{.tm_mday = 1, .tm_year = 100};
-  const std::time_t fixed_time = std::mktime(&date);
   const Source target = source_of({});
   Archive archive = open_archive(target, ZIP_TRUNCATE);
-  for (const auto& [name, content] : members) {
-    const auto index =
-        zip_file_add(archive.get(), name.c_str(), source_of(content).release(), ZIP_FL_ENC_UTF_8);
-    zip_set_file_compression(archive.get(), index, ZIP_CM_STORE, 0);
-    zip_file_set_mtime(archive.get(), index, fixed_time, 0);
-  }
-  zip_t* const closing = archive.release();  // A successful close frees it.
-  if (zip_close(closing) != 0) {
-    archive.reset(closing);
-    throw Error("cannot build a zip archive: {}", zip_strerror(closing));
-  }
+  for (const auto& [name, content] : members) add_member(archive, name, source_of(content));
+  if (!finish(archive)) throw Error("cannot build a zip archive: {}", zip_strerror(archive.get()));
   return content_of(target);
+}
+
+void write_zip(const std::filesystem::path& path,
+               const std::map<std::string, std::function<std::string()>>& members) {
+  std::list<LateMember> late;
+  Archive archive(zip_open(path.c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr), zip_discard);
+  if (!archive) throw InputError("cannot be created");
+  for (const auto& [name, make] : members) {
+    LateMember& member = late.emplace_back(LateMember{make});
+    add_member(archive, name, {zip_source_function_create(serve, &member, nullptr), zip_source_free});
+  }
+  if (finish(archive)) return;
+  for (const LateMember& member : late) {
+    if (member.failure) std::rethrow_exception(member.failure);
+  }
+  throw InputError("cannot be written: {}; make room, and try again", zip_strerror(archive.get()));
 }
 
 }  // namespace palpate::io

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -32,5 +35,9 @@ class ZipArchive {
 
 /// An uncompressed archive of (name, content) pairs. Equal content gives equal bytes.
 std::string zip_bytes(const std::vector<std::pair<std::string, std::string>>& members);
+
+/// The same as a new file. Each member is made when its turn comes, so only one is in memory.
+void write_zip(const std::filesystem::path& path,
+               const std::map<std::string, std::function<std::string()>>& members);
 
 }  // namespace palpate::io

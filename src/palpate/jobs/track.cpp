@@ -68,7 +68,8 @@ std::vector<Tracking> track_echoes(io::StudyFile& file, const Progress& progress
 void save_trackings(std::span<const Tracking> trackings, io::OutputFolder& output, const io::Path& below) {
   for (std::size_t index = 0; index < trackings.size(); ++index) {
     const std::string number = index == 0 ? "" : std::to_string(index + 1);
-    output.write(below / fmt::format("displacement{}.npz", number), io::tracking_npz(trackings[index]));
+    output.write_with(below / fmt::format("displacement{}.npz", number),
+                      [&](const io::Path& path) { io::write_tracking_npz(path, trackings[index]); });
     output.write(below / fmt::format("frames{}.csv", number),
                  io::csv_text(io::frames_table(trackings[index])));
   }

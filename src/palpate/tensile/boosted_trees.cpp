@@ -102,6 +102,8 @@ Forest grow_boosted_trees(const Examples& examples, const BoostingSettings& sett
   };
   set("objective", forest.logistic ? "binary:logistic" : "reg:squarederror");
   set("tree_method", "hist");
+  // With few rows the time goes into the bins, most of them empty. A correction does need them all.
+  if (base == nullptr) set("max_bin", std::clamp<std::size_t>(examples.positive.size() / 128, 32, 256));
   set("nthread", 1);
   set("verbosity", 0);
   set("seed", settings.seed % (1U << 31));

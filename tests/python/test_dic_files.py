@@ -70,6 +70,17 @@ def dice_on_its_side(folder):
     return write_tables(folder, columns, header), f'pixel_size = {PIXEL}, origin = [0, 0], axes = ["y", "x"]'
 
 
+def dice_with_spaces(folder):
+    def columns(step, u, v):
+        return [0, COLUMN, ROW, u / PIXEL, -v / PIXEL, sigma(step), 4]
+
+    header = (
+        "***\n*** Digital Image Correlation Engine (DICe), a version\n*** Shape functions: Translation (u,v) \n***\n"
+    )
+    header += "SUBSET_ID COORDINATE_X COORDINATE_Y DISPLACEMENT_X DISPLACEMENT_Y SIGMA STATUS_FLAG"
+    return write_tables(folder, columns, header, " "), PIXELS
+
+
 def ncorr_fields(step):
     u, v = 1000 * motion(step) * INSIDE
     return u, -v, INSIDE & ~FAILED[step]
@@ -84,21 +95,27 @@ def ncorr(folder):
 
 
 def ncorr_in_hdf5(folder):
+    """As File > Save Data writes it: the regions are objects, and what was cut off is zero."""
     with h5py.File(folder / "a.mat", "w", userblock_size=512) as file:
 
-        def add(name, values, **attributes):
-            file[name] = values.T
-            file[name].attrs.update(MATLAB_class="double", **attributes)
+        def add(name, values, kind="double", **attributes):
+            file[name] = np.transpose(values)
+            file[name].attrs.update(MATLAB_class=kind, **attributes)
 
-        add("data_dic_save/dispinfo/spacing", np.array([[STRIDE - 1.0]]))
-        add("data_dic_save/dispinfo/pixtounits", np.array([[1000 * PIXEL]]))
+        add("data_dic_save/dispinfo/spacing", [[STRIDE - 1.0]])
+        add("data_dic_save/dispinfo/pixtounits", [[1000 * PIXEL]])
+        add("data_dic_save/dispinfo/units", np.array([list(b"um")], "u2"), "char", MATLAB_int_decode=2)
+        add("data_dic_save/strains", np.zeros(2, "u8"), "struct", MATLAB_empty=1)
+        add("#subsystem#/MCOS", np.zeros((1, 8), "u1"), "FileWrapper__")
         for step, (u, v, mask) in enumerate(map(ncorr_fields, range(2))):
-            add(f"#refs#/plot_u{step}", u)
-            add(f"#refs#/plot_v{step}", v)
-            add(f"#refs#/roi{step}/mask", mask.astype("u1"), MATLAB_int_decode=1)
-        for name in ["plot_u", "plot_v", "roi"]:
-            cells = np.array([[file[f"#refs#/{name}{step}"].ref for step in range(2)]], h5py.ref_dtype)
-            add(f"data_dic_save/displacements/{name}_ref_formatted", cells)
+            add(f"#refs#/plot_u_dic{step}", u / (1000 * PIXEL))
+            add(f"#refs#/plot_u_ref_formatted{step}", u * mask)
+            add(f"#refs#/plot_v_ref_formatted{step}", v * mask)
+            handle = np.array([[0xDD000000, 2, 1, 1, step + 1, 1]], "u4").T
+            add(f"#refs#/roi_ref_formatted{step}", handle, "ncorr_class_roi", MATLAB_object_decode=3)
+        for name in ["plot_u_dic", "plot_u_ref_formatted", "plot_v_ref_formatted", "roi_ref_formatted"]:
+            cells = np.array([[file[f"#refs#/{name}{step}"].ref] for step in range(2)], h5py.ref_dtype)
+            file[f"data_dic_save/displacements/{name}"] = cells
     with (folder / "a.mat").open("r+b") as file:
         file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
     return ["a.mat"], PIXELS
@@ -123,7 +140,9 @@ def write_study(folder, names, dic):
     return folder / "study.toml"
 
 
-@pytest.mark.parametrize("export", [vic_2d, vic_2d_in_germany, vic_3d, dice_on_its_side, ncorr, ncorr_in_hdf5])
+@pytest.mark.parametrize(
+    "export", [vic_2d, vic_2d_in_germany, vic_3d, dice_on_its_side, dice_with_spaces, ncorr, ncorr_in_hdf5]
+)
 def test_each_export_gives_the_modulus(palpate, tmp_path, export):
     process = palpate("reconstruct", write_study(tmp_path, *export(tmp_path)), "--out", tmp_path / "out")
     assert np.nanmedian(np.load(tmp_path / "out/maps.npz")["youngs_modulus"]) == pytest.approx(MODULUS, rel=0.01)

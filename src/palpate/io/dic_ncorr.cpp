@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "palpate/core/error.h"
@@ -28,8 +29,8 @@ double pixel_size(double calibration, const DicOptions& options) {
 DicFrame read_frame(const Variables& variables, std::size_t image, double calibration, double stride) {
   const StoredArray* across = field_of(variables, "plot_u_ref_formatted", image);
   const StoredArray* down = field_of(variables, "plot_v_ref_formatted", image);
+  // Ncorr's own regions are objects, which only MATLAB can open. Its ports write them as structures.
   const StoredArray* region = field_of(variables, "roi_ref_formatted.mask", image);
-  if (region == nullptr) region = field_of(variables, "roi_ref_formatted.data.mask", image);
   if (down == nullptr || across->shape.size() != 2 || down->shape != across->shape ||
       (region != nullptr && region->shape != across->shape))
     throw InputError("the fields of image {} differ in shape; save the analysis from Ncorr again", image + 1);
@@ -40,16 +41,17 @@ DicFrame read_frame(const Variables& variables, std::size_t image, double calibr
   for (std::size_t row = 0; row < rows; ++row) {
     for (std::size_t column = 0; column < columns; ++column) {
       const std::size_t index = across->reversed ? column * rows + row : row * columns + column;
-      // Ncorr leaves zeros where it has no match.
-      if (u[index] == 0 && v[index] == 0) continue;
-      if (mask[index] == 0 || !std::isfinite(u[index] + v[index])) {
-        ++frame.failed;
+      // Ncorr leaves zeros outside its region, and where the correlation is worse than the user's cut-off.
+      if ((u[index] == 0 && v[index] == 0) || mask[index] == 0 || !std::isfinite(u[index] + v[index]))
         continue;
-      }
       frame.positions.push_back({stride * static_cast<double>(column), stride * static_cast<double>(row), 0});
       frame.displacements.push_back({u[index] / calibration, v[index] / calibration, 0});
     }
   }
+  const StoredArray* before_cut_off = field_of(variables, "plot_u_dic", image);
+  const std::size_t tried = std::ranges::count_if(before_cut_off != nullptr ? before_cut_off->list() : u,
+                                                  [](double value) { return value != 0; });
+  frame.failed = tried - std::min(tried, frame.positions.size());
   return frame;
 }
 

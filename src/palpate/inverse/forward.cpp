@@ -29,8 +29,8 @@ Forward::Forward(const Problem& problem, const Unknowns& unknowns)
       unknowns_(unknowns),
       sensitivity_size_(unknowns.variables().size() * problem.domain->dofs_per_cell()),
       prediction_(problem.observation_count) {
-  if (problem.setups.size() > 1 && is_always_linear(unknowns) &&
-      !problem.domain->kinematics().finite_strain && !has_memory()) {
+  if (problem.steps.size() > 1 && is_always_linear(unknowns) && !problem.domain->kinematics().finite_strain &&
+      !has_memory()) {
     std::vector<std::shared_ptr<const fem::Supports>> supports;
     supports.reserve(problem.setups.size());
     for (const Setup& setup : problem.setups) supports.push_back(setup.supports);
@@ -38,8 +38,8 @@ Forward::Forward(const Problem& problem, const Unknowns& unknowns)
       shared_tangent_ = std::make_unique<fem::SharedTangent>(std::move(supports));
   }
   for (const Step& step : problem.steps) {
-    const bool follows =
-        has_memory() && !steps_.empty() && problem.steps[steps_.size() - 1].setup == step.setup;
+    const bool follows = (has_memory() || shared_tangent_) && !steps_.empty() &&
+                         problem.steps[steps_.size() - 1].setup == step.setup;
     if (!follows) chain_starts_.push_back(steps_.size());
     steps_.push_back({fem::Equilibrium(problem.setup_of(step).supports, shared_tangent_.get())});
   }
@@ -52,7 +52,7 @@ void Forward::for_chains(const std::function<void(std::size_t, std::size_t)>& wo
 }
 
 fem::Instant Forward::instant(std::size_t step) const {
-  const bool starts = std::ranges::binary_search(chain_starts_, step);
+  const bool starts = !has_memory() || std::ranges::binary_search(chain_starts_, step);
   return {*problem_.domain, materials_, starts ? std::span<const double>() : state(step - 1).internal,
           problem_.steps[step].time_step};
 }
@@ -94,27 +94,52 @@ void Forward::solve(std::span<const double> values) {
   });
 }
 
-std::vector<double> Forward::apply(std::span<const double> direction) const {
+void Forward::add_force(std::size_t index, std::span<const double> direction, std::span<double> force) const {
   const fem::Domain& domain = *problem_.domain;
+  for (int cell = 0; cell < domain.cell_count(); ++cell) {
+    for (std::size_t v = 0; v < unknowns_.variables().size(); ++v) {
+      const int unknown = unknowns_.index(v, cell);
+      if (unknown < 0 || direction[unknown] == 0) continue;
+      const double* column = sensitivity(index, cell) + v * domain.dofs_per_cell();
+      for (const int dof : domain.dofs(cell)) force[dof] += direction[unknown] * *column++;
+    }
+  }
+}
+
+void Forward::respond(std::size_t first, std::size_t end, bool backwards, const StepFields& before,
+                      const StepFields& after) const {
+  const std::size_t dofs = problem_.domain->dof_count();
+  const std::size_t together = has_memory() ? 1 : end - first;
+  for (std::size_t done = 0; done < end - first; done += together) {
+    const std::size_t start = backwards ? end - done - together : first + done;
+    std::vector<double> force(together * dofs);
+    std::vector<double> displacement(together * dofs);
+    const auto for_each_step = [&](const StepFields& work) {
+      parallel_for(together, [&](std::size_t i) {
+        work(start + i, std::span(force).subspan(i * dofs, dofs),
+             std::span(displacement).subspan(i * dofs, dofs));
+      });
+    };
+    for_each_step(before);
+    equilibrium(start).balance(force, displacement);
+    for_each_step(after);
+  }
+}
+
+std::vector<double> Forward::apply(std::span<const double> direction) const {
   std::vector<double> result(problem_.observation_count);
   for_chains([&](std::size_t first, std::size_t end) {
     History::Carried carried;
-    for (std::size_t index = first; index < end; ++index) {
-      std::vector<double> force(domain.dof_count());
-      for (int cell = 0; cell < domain.cell_count(); ++cell) {
-        for (std::size_t v = 0; v < unknowns_.variables().size(); ++v) {
-          const int unknown = unknowns_.index(v, cell);
-          if (unknown < 0 || direction[unknown] == 0) continue;
-          const double* column = sensitivity(index, cell) + v * domain.dofs_per_cell();
-          for (const int dof : domain.dofs(cell)) force[dof] += direction[unknown] * *column++;
-        }
-      }
-      if (index > first) steps_[index].history.add_remembered_force(carried, force);
-      std::vector<double> displacement = moved_dofs(problem_.steps[index], direction);
-      equilibrium(index).balance(force, displacement);
+    const auto load = [&](std::size_t index, std::span<double> force, std::span<double> displacement) {
+      add_force(index, direction, force);
+      if (has_memory() && index > first) steps_[index].history.add_remembered_force(carried, force);
+      std::ranges::copy(moved_dofs(problem_.steps[index], direction), displacement.begin());
+    };
+    const auto read = [&](std::size_t index, std::span<double> force, std::span<double> displacement) {
       observe(problem_.steps[index], displacement, force, result);
-      if (index + 1 < end) steps_[index].history.remember(displacement, carried);
-    }
+      if (has_memory() && index + 1 < end) steps_[index].history.remember(displacement, carried);
+    };
+    respond(first, end, false, load, read);
   });
   return result;
 }
@@ -138,30 +163,29 @@ void Forward::add_gradient(std::size_t index, std::span<const double> adjoint,
 }
 
 std::vector<double> Forward::apply_transposed(std::span<const double> weights) const {
-  const fem::Domain& domain = *problem_.domain;
-  std::vector<double> result(unknowns_.size());
-  std::vector<std::vector<double>> by_chain(steps_.size());
+  std::vector<std::vector<double>> parts(steps_.size());
   for_chains([&](std::size_t first, std::size_t end) {
     History::Carried carried;
-    by_chain[first].resize(unknowns_.size());
-    for (std::size_t index = end; index-- > first;) {
+    // The adjoint field is held at the gauges' weights, and balances the points' weights.
+    const auto load = [&](std::size_t index, std::span<double> force, std::span<double> adjoint) {
       const Step& step = problem_.steps[index];
       const Setup& setup = problem_.setup_of(step);
-      // The adjoint field is held at the gauges' weights, and balances the points' weights.
-      std::vector<double> adjoint(domain.dof_count());
       for (std::size_t gauge = 0; gauge < setup.gauges.size(); ++gauge) {
         for (const int dof : setup.gauges[gauge]) adjoint[dof] = weights[problem_.first_gauge(step) + gauge];
       }
-      std::vector<double> force(domain.dof_count());
       setup.sampling.add_transposed(weights.subspan(step.first_observation), force);
-      if (index + 1 < end) steps_[index].history.add_adjoint_force(carried, force);
-      equilibrium(index).balance(force, adjoint);
-      if (index > first) steps_[index].history.remember_adjoint(adjoint, carried);
-
-      add_gradient(index, adjoint, force, by_chain[first]);
-    }
+      if (has_memory() && index + 1 < end) steps_[index].history.add_adjoint_force(carried, force);
+    };
+    const auto read = [&](std::size_t index, std::span<double> force, std::span<double> adjoint) {
+      if (has_memory() && index > first) steps_[index].history.remember_adjoint(adjoint, carried);
+      std::vector<double>& part = parts[has_memory() ? first : index];
+      part.resize(unknowns_.size());
+      add_gradient(index, adjoint, force, part);
+    };
+    respond(first, end, true, load, read);
   });
-  for (const std::vector<double>& part : by_chain)
+  std::vector<double> result(unknowns_.size());
+  for (const std::vector<double>& part : parts)
     std::ranges::transform(part, result, result.begin(), std::plus<>());
   return result;
 }

@@ -62,8 +62,18 @@ class Forward {
     std::vector<double> secant_ratios;
   };
 
-  /// Calls `work(first, end)` for each run of steps that depend on one another, in parallel.
+  using StepFields =
+      std::function<void(std::size_t step, std::span<double> force, std::span<double> displacement)>;
+
+  /// Calls `work(first, end)` for each run of steps that depend on one another or share a tangent, in
+  /// parallel.
   void for_chains(const std::function<void(std::size_t, std::size_t)>& work) const;
+  /// Calls Equilibrium::balance between `before` and `after`, for each step of a chain: in order if the body
+  /// has memory, and else in one pass through the factor.
+  void respond(std::size_t first, std::size_t end, bool backwards, const StepFields& before,
+               const StepFields& after) const;
+  /// What a change of the material's unknowns adds to a step's forces, at fixed displacements.
+  void add_force(std::size_t index, std::span<const double> direction, std::span<double> force) const;
   void find_sensitivity(std::size_t index);
   void find_sensitivity_through_time(std::size_t first, std::size_t end, int cell);
   std::vector<double> moved_dofs(const Step& step, std::span<const double> values) const;
@@ -74,7 +84,7 @@ class Forward {
   const Unknowns& unknowns_;
   std::size_t sensitivity_size_;
   fem::Materials materials_;
-  /// For a linear body under several acquisitions.
+  /// For a linear body under several loads.
   std::unique_ptr<fem::SharedTangent> shared_tangent_;
   std::vector<Solution> steps_;
   /// The first step of each chain, then the number of steps.

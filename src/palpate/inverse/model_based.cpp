@@ -10,7 +10,9 @@
 namespace palpate::inverse {
 namespace {
 
-// Steps on one mesh end when the log modulus moves by less than this on average.
+// Steps on one mesh end when the log modulus moves by less than this on average. A specimen's are solved more
+// exactly, so less is left after a step of the same size.
+constexpr double rough_tolerance = 0.015;
 constexpr double coarse_tolerance = 0.004;
 constexpr double final_tolerance = 0.001;
 constexpr int most_steps = 20;
@@ -90,9 +92,10 @@ std::unique_ptr<Fit> fit_model(const Study& study, const std::vector<Noise>& noi
       // Until the edges of a view have found their place, the misfit would teach the prior that all is flat.
       for (int step = 0; !study.body && step < steps_for_edges; ++step) fit->converge(0, 1, progress);
     }
-    const double tolerance =
-        cell_size == cell_sizes.back() && cell_sizes.size() > 1 ? final_tolerance : coarse_tolerance;
-    fit->converge(tolerance, most_steps, progress);
+    const bool is_last = cell_size == cell_sizes.back();
+    const double on_box = is_last && cell_sizes.size() > 1 ? final_tolerance : coarse_tolerance;
+    const double on_specimen = is_last ? coarse_tolerance : rough_tolerance;
+    fit->converge(problem->lines.empty() ? on_specimen : on_box, most_steps, progress);
   }
   return fit;
 }

@@ -72,6 +72,25 @@ bool stiffness_is_modulus(const Solid& solid) {
   });
 }
 
+/// The unknown is r = shear modulus / bulk modulus, and Poisson's ratio is (3 - 2 r) / (6 + 2 r). The
+/// interval also reaches round the posterior's own map, if that is another.
+void add_poisson_interval(const Fit& posterior, const Uncertainty& uncertainty, const MapGrid& grid,
+                          NamedArrays& maps) {
+  const Unknowns& unknowns = posterior.unknowns();
+  const std::size_t variable =
+      std::ranges::find_if(unknowns.variables(), &Variable::reciprocal) - unknowns.variables().begin();
+  const std::vector<double> deviations = uncertainty.of_field(variable);
+  const std::vector<double>& estimates = maps.at("poisson").values;
+  for (const double side : {-1.0, 1.0}) {
+    maps[side < 0 ? "poisson_low" : "poisson_high"] = grid.map([&](std::size_t point) {
+      const int cell = grid.cells[point];
+      const double ratio = std::max(0.0, posterior.values()[unknowns.index(variable, cell)] -
+                                             side * interval_half_width * deviations[cell]);
+      return side * std::max(side * (3 - 2 * ratio) / (6 + 2 * ratio), side * estimates[point]);
+    });
+  }
+}
+
 }  // namespace
 
 fem::Materials materials_on(const fem::Mesh& mesh, const Solid& solid) {
@@ -139,6 +158,7 @@ Reconstruction describe(const Study& study, const Outcome& outcome) {
   if (study.body && std::isnan(study.body->poisson)) {
     result.maps["poisson"] = grid.map(
         [&](std::size_t point) { return material::poissons_ratio(outcome.solid.at(grid.points[point])); });
+    if (uncertainty) add_poisson_interval(*outcome.posterior, *uncertainty, grid, result.maps);
   }
   add_strain_and_stress(*outcome.fit, grid, scale.factor, result.maps);
   if (scale.relative) {

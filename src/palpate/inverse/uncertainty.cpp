@@ -49,6 +49,16 @@ double error_at_rest(const Problem& problem) {
              : 0;
 }
 
+/// For each cell of a field: where in it an edge lies, and what a hole in the data hides.
+std::vector<double> unmodelled_errors(const Problem& problem, std::span<const double> field) {
+  std::vector<double> errors = smoothed(problem.links, roughness(problem.links, field), 2);
+  for (std::size_t cell = 0; cell < errors.size(); ++cell) {
+    errors[cell] = std::hypot(share_of_step * std::sqrt(errors[cell]),
+                              per_cell_of_gap * problem.gap[cell] / problem.cell_size);
+  }
+  return errors;
+}
+
 }  // namespace
 
 Uncertainty::Uncertainty(const Fit& fit, std::span<const double> anchor)
@@ -71,12 +81,10 @@ Uncertainty::Uncertainty(const Fit& fit, std::span<const double> anchor)
   for (double& weight : even) weight /= seen;
   level_variance_ = std::min(std::ranges::min(posterior), variance_of_mean(std::move(even)));
 
-  const std::vector<double> steps = smoothed(problem.links, roughness(problem.links, moduli), 2);
+  unmodelled_ = unmodelled_errors(problem, moduli);
   for (int cell = 0; cell < cells; ++cell) {
-    unmodelled_.push_back(std::hypot(share_of_step * std::sqrt(steps[cell]),
-                                     per_cell_of_gap * problem.gap[cell] / problem.cell_size));
     cells_.push_back(deviation(moduli[cell], std::max(level_variance_, posterior[cell] - ripple * ripple),
-                               unmodelled_.back()));
+                               unmodelled_[cell]));
   }
 }
 
@@ -99,6 +107,23 @@ double Uncertainty::variance_of_mean(std::vector<double> weights) const {
 double Uncertainty::of_mean(const std::vector<double>& weights) const {
   return deviation(dot(weights, fit_.by_cell(fit_.values())), variance_of_mean(weights),
                    std::hypot(shared_by_region * dot(unmodelled_, weights), dot(disagreement_, weights)));
+}
+
+std::vector<double> Uncertainty::of_field(std::size_t variable) const {
+  const Problem& problem = fit_.problem();
+  const auto by_cell = [&](const std::vector<double>& by_unknown) {
+    std::vector<double> values(problem.domain->cell_count());
+    for (int cell = 0; cell < std::ssize(values); ++cell)
+      values[cell] = by_unknown[fit_.unknowns().index(variable, cell)];
+    return values;
+  };
+  std::vector<double> deviations = unmodelled_errors(problem, by_cell(fit_.values()));
+  std::ranges::transform(deviations, by_cell(fit_.variances().unknowns), deviations.begin(),
+                         [](double unmodelled, double variance) {
+                           return std::hypot(unmodelled, mesh_bias,
+                                             std::sqrt(contrast_inflation * std::max(0.0, variance)));
+                         });
+  return deviations;
 }
 
 void Uncertainty::widen(std::vector<double> deviations) {

@@ -20,6 +20,9 @@ class Uncertainty {
   /// The same for a mean with these weights on the cells, which sum to 1.
   double of_mean(const std::vector<double>& weights) const;
 
+  /// The standard deviation of another field's unknown, for each cell.
+  std::vector<double> of_field(std::size_t variable) const;
+
   /// Adds a standard deviation for each cell, with a sign by which they add up or cancel in a mean.
   void widen(std::vector<double> deviations);
 

@@ -5,6 +5,7 @@ PALPATE_REFERENCE names the folder that holds them, under outside/, and the scor
 """
 
 import argparse
+import itertools
 import json
 import os
 import subprocess
@@ -43,14 +44,17 @@ def score(study: Path, out: Path) -> dict[str, dict[str, float]]:
 
 
 def plates(outside: Path, out: Path) -> None:
-    print("| Plate | Stress error | Deviatoric error | Fibre angles | Seconds |")
-    for plate in sorted(outside.glob("plate-*")):
-        seconds = run("reconstruct", plate / "study.toml", "--out", out)
+    print("| Plate | Method | Stress error | Deviatoric error | Fibre angles | Laws named | Seconds |")
+    for method, plate in itertools.product(["model-based", "autoprogressive"], sorted(outside.glob("plate-*"))):
+        seconds = run("reconstruct", plate / "study.toml", "--method", method, "--out", out)
         run("stress", out / "material.json", plate / "truth.npz", "--out", out / "stress.npz")
         errors = score(plate, out)["stress"]
-        parameters = json.loads((out / "material.json").read_text())["material"]["parameters"]
+        found = json.loads((out / "material.json").read_text())
+        parameters = found["material"]["parameters"]
+        laws = ", ".join(named["law"] for named in found["tissues"][0].get("alternatives", []))
         angles = ", ".join(f"{value:.1f}" for name, value in parameters.items() if name.startswith("angle"))
-        print(f"| {plate.name} | {errors['error']:.1%} | {errors['deviatoric_error']:.1%} | {angles} | {seconds:.1f} |")
+        cells = [plate.name, method, f"{errors['error']:.1%}", f"{errors['deviatoric_error']:.1%}", angles, laws]
+        print("|", " | ".join(cells), f"| {seconds:.1f} |", flush=True)
 
 
 def some_loads(bar: Path, steps: slice, folder: Path) -> Path:
@@ -90,6 +94,10 @@ def two_maps(outside: Path, out: Path) -> None:
         f"two-maps: modulus error {errors['youngs_modulus']['error']:.1%}, "
         f"Poisson's ratio error {errors['poisson']['absolute_error']:.3f}, {seconds:.0f} s"
     )
+    maps, truth = np.load(out / "maps" / "maps.npz"), np.load(outside / "two-maps" / "truth.npz")
+    for name in ("youngs_modulus", "poisson"):
+        inside = (maps[f"{name}_low"] <= truth[name]) & (truth[name] <= maps[f"{name}_high"])
+        print(f"the 90% interval of {name} holds {inside.mean():.0%} of the cells")
 
 
 def main() -> None:

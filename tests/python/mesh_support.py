@@ -53,6 +53,6 @@ def pulled_block(folder, kind="quad", mesh=None):
     )
 
 
-def maps_of(palpate, study):
-    palpate("reconstruct", study, "--out", study.parent / "out")
+def maps_of(palpate, study, *options):
+    palpate("reconstruct", study, "--out", study.parent / "out", *options)
     return np.load(study.parent / "out" / "maps.npz")

@@ -57,7 +57,8 @@ def test_a_pressure_follows_the_surface_at_finite_strain(palpate, tmp_path, kind
     assert np.nanmean(maps_of(palpate, study)["youngs_modulus"]) == pytest.approx(30, rel=0.01)
 
 
-def test_each_region_gets_its_own_law(palpate, tmp_path):
+@pytest.mark.parametrize("method", ["model-based", "autoprogressive"])
+def test_each_region_gets_its_own_law(palpate, tmp_path, method):
     mesh = block("quad")
     x, y = mesh.points[:, :2].T
     # In series, and with ratios that make both halves narrow alike.
@@ -72,7 +73,7 @@ def test_each_region_gets_its_own_law(palpate, tmp_path):
         displacement=displacement,
         pull=[0.01],
     )
-    maps = maps_of(palpate, study)
+    maps = maps_of(palpate, study, "--method", method)
     np.testing.assert_array_equal(maps["tissue"][0], maps["x"] > 5)
     np.testing.assert_allclose(maps["youngs_modulus"][0], np.where(maps["x"] > 5, 300, 100), rtol=0.01)
     np.testing.assert_allclose(maps["poisson"][0], np.where(maps["x"] > 5, 0.3, 0.1), atol=0.005)
@@ -110,6 +111,8 @@ def test_modulus_and_poissons_ratio_are_mapped_from_nodal_forces(palpate, tmp_pa
     modulus, poisson = truth(*np.meshgrid(maps["x"], maps["y"]))
     assert np.abs(maps["youngs_modulus"] / modulus - 1).mean() < 0.05
     assert np.abs(maps["poisson"] - poisson).mean() < 0.03
+    assert ((maps["poisson_low"] <= poisson) & (poisson <= maps["poisson_high"])).mean() > 0.8
+    assert np.median(maps["poisson_high"] - maps["poisson_low"]) < 0.1
 
 
 def test_faults_of_the_mesh_and_the_supports_are_named(palpate, tmp_path):

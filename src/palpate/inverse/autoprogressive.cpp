@@ -5,6 +5,7 @@
 
 #include "palpate/core/error.h"
 #include "palpate/inverse/behavior.h"
+#include "palpate/inverse/mesh_grid.h"
 #include "palpate/inverse/mesh_problem.h"
 #include "palpate/inverse/self_training.h"
 #include "palpate/inverse/uniform_training.h"
@@ -137,9 +138,9 @@ void check_autoprogressive(const Study& study, Behavior behavior, const Options&
         "the plain loop only maps the modulus, at a known Poisson's ratio; leave out --plain-loop");
   if (options.plain_loop && study.body && study.body->dimension() == 3)
     throw InputError("the plain loop is only for 2-D bodies; leave out --plain-loop");
-  if (study.law_per_region || (study.uniform && has_memory(behavior))) {
+  if (study.uniform && has_memory(behavior)) {
     throw InputError(
-        "the autoprogressive method learns a uniform law only for a whole body without memory; use --method "
+        "the autoprogressive method learns a uniform law only for a body without memory; use --method "
         "model-based");
   }
   for (const Acquisition& acquisition : study.acquisitions) {

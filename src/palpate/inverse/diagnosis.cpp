@@ -7,7 +7,7 @@
 
 #include "palpate/inverse/alternatives.h"
 #include "palpate/inverse/behavior.h"
-#include "palpate/inverse/mesh_checks.h"
+#include "palpate/inverse/mesh_diagnosis.h"
 #include "palpate/inverse/strain_limits.h"
 #include "palpate/material/neural.h"
 #include "palpate/signal/statistics.h"
@@ -144,7 +144,17 @@ std::string find_rejection(const Study& study, const Fit& fit, const Reconstruct
         "{}.",
         advice);
   }
-  if (skin.peak > impossible_skin || (skin.contrast > marked_skin && excess > excess_with_skin)) {
+  const bool has_skin =
+      skin.peak > impossible_skin || (skin.contrast > marked_skin && excess > excess_with_skin);
+  const material::Law& law = *result.solid.material.law;
+  if ((has_skin || excess >= excessive_excess) && result.solid.finite_strain && !material::network_of(law)) {
+    return fmt::format(
+        "The assumed law {} does not explain the data, most likely because some tissue follows another. Each "
+        "tissue's law is learned if --law is left out and there are several load levels. If that fails too, "
+        "check the set-up with --check.",
+        law.name);
+  }
+  if (has_skin) {
     return fmt::format(
         "The fit needs a skin at the probe or the base that differs {:.0f}-fold from the tissue beside it. "
         "Check the probe's place and width and the body's size with --check.",
@@ -155,8 +165,7 @@ std::string find_rejection(const Study& study, const Fit& fit, const Reconstruct
       "The best fit misses the displacements by {:.0f} times their noise. Check the body's size, the probe's "
       "place and width, the supports and the units with --check; or the body may not be {}.",
       excess,
-      result.behavior == Behavior::linear ? "linear and 2-D"
-                                          : "2-D, or may not follow the law or behavior given");
+      result.behavior == Behavior::linear ? "linear and 2-D" : "2-D, or may not have the behavior given");
 }
 
 void warn_of_unseen_behavior(const Study& study, const Fit& fit, Reconstruction& result) {

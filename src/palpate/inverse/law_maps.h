@@ -19,6 +19,10 @@ struct Experience {
   double strain(bool in_tension) const;
 };
 
+/// One law for a whole part learns from its more strained cells too, so it has seen this quantile of what
+/// they went through.
+inline constexpr double share_seen_by_one_law = 0.9;
+
 /// For each cell, over all steps.
 std::vector<Experience> find_experience(const Fit& fit);
 

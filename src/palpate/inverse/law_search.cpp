@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <optional>
+#include <utility>
 
 #include "palpate/core/error.h"
+#include "palpate/inverse/law_maps.h"
+#include "palpate/inverse/step_subset.h"
 #include "palpate/material/neural.h"
 #include "palpate/material/parameters.h"
+#include "palpate/signal/statistics.h"
 
 namespace palpate::inverse {
 namespace {
@@ -22,57 +25,18 @@ constexpr double price_of_unit = 12;
 constexpr double price_of_concavity = 6;
 constexpr std::array starting_angles = {-67.5, -22.5, 22.5, 67.5};
 
-/// Some of a problem's steps, as a problem of their own.
-class Stage {
- public:
-  /// About `count` of each acquisition's steps, evenly spread; one alone is the middle one.
-  Stage(const std::shared_ptr<const Problem>& whole, std::size_t count) : whole_(*whole) {
-    Problem part = *whole;
-    part.steps.clear();
-    part.observation_count = part.control_count = 0;
-    for (int setup = 0; setup < whole->setups.size(); ++setup) {
-      std::vector<std::size_t> own;
-      for (std::size_t index = 0; index < whole->steps.size(); ++index) {
-        if (whole->steps[index].setup == setup) own.push_back(index);
-      }
-      const std::size_t taken = std::min(count, own.size());
-      for (std::size_t i = 1; i <= taken; ++i) {
-        steps_.push_back(own[taken == 1 ? own.size() / 2 : i * own.size() / taken - 1]);
-        part.add(whole->steps[steps_.back()]);
-      }
+/// Up to `count` of each acquisition's steps.
+StepSubset spread_steps(const Problem& whole, std::size_t count) {
+  std::vector<std::size_t> steps;
+  for (int setup = 0; setup < whole.setups.size(); ++setup) {
+    std::vector<std::size_t> own;
+    for (std::size_t index = 0; index < whole.steps.size(); ++index) {
+      if (whole.steps[index].setup == setup) own.push_back(index);
     }
-    problem_ = steps_.size() == whole->steps.size() ? whole : std::make_shared<const Problem>(part);
+    std::ranges::copy(spread(own, count), std::back_inserter(steps));
   }
-
-  const std::shared_ptr<const Problem>& problem() const { return problem_; }
-
-  /// Its own among the controls of all steps.
-  std::vector<double> own_controls(std::span<const double> all) const {
-    std::vector<double> own;
-    for (const std::size_t index : steps_) {
-      const Step& step = whole_.steps[index];
-      std::ranges::copy(all.subspan(step.first_control, whole_.setup_of(step).controls.size()),
-                        std::back_inserter(own));
-    }
-    return own;
-  }
-
-  /// Its own among values for the observations of all steps.
-  std::vector<double> own_observations(std::span<const double> all) const {
-    std::vector<double> own;
-    for (std::size_t i = 0; !all.empty() && i < steps_.size(); ++i) {
-      const Step& step = whole_.steps[steps_[i]];
-      own.insert(own.end(), all.begin() + step.first_observation,
-                 all.begin() + whole_.first_gauge(step) + step.force.size());
-    }
-    return own;
-  }
-
- private:
-  const Problem& whole_;
-  std::vector<std::size_t> steps_;
-  std::shared_ptr<const Problem> problem_;
-};
+  return {whole, steps};
+}
 
 class Search {
  public:
@@ -95,13 +59,11 @@ class Search {
   }
 
   /// The weights follow the residuals, so they are found again as those fall.
-  bool settle(LawFit& fit, int rounds, int steps, double precision) const {
-    bool settled = false;
+  void settle(LawFit& fit, int rounds, int steps) const {
     for (int round = 0; round < rounds; ++round) {
       fit.reweigh();
-      settled = fit.descend(steps, precision, progress_);
+      fit.descend(steps, progress_);
     }
-    return settled;
   }
 
   /// None if these laws have no equilibrium.
@@ -109,7 +71,7 @@ class Search {
     try {
       LawFit other(fit.fit().shared_problem(), std::move(laws), fit.controls(), fit.mesh_error());
       other.weigh_as(fit);
-      other.descend(steps, 1, progress_);
+      other.descend(steps, progress_);
       return other;
     } catch (const ConvergenceError&) {
       return {};
@@ -117,9 +79,9 @@ class Search {
   }
 
   /// Of the moduli and the fibres' angles.
-  Laws first_estimate(const Stage& stage, const Laws& start, std::span<const double> controls) const {
-    LawFit plain(stage.problem(), freed(start, false), stage.own_controls(controls));
-    settle(plain, 2, 4, 1);
+  Laws first_estimate(const StepSubset& stage, const Laws& start, std::span<const double> controls) const {
+    LawFit plain(stage.problem, freed(start, false), picked(controls, stage.controls));
+    settle(plain, 2, 4);
     const std::vector<material::Fiber>& fibers = start.materials[0].law->fibers;
     if (fibers.empty()) return plain.laws();
     Laws best = plain.laws();
@@ -143,12 +105,19 @@ class Search {
     for (bool grew = true; std::exchange(grew, false);) {
       const material::Network network = *material::network_of(*fit.laws().materials[0].law);
       if (network.units < most_units)
-        grew |= adopt(fit, freed(with_another_unit(fit.laws()), true), price_of_unit);
-      if (network.convex) grew |= adopt(fit, concave(fit.laws()), price_of_concavity);
+        grew = adopt(fit, freed(with_another_unit(fit.laws()), true), price_of_unit) == Verdict::kept;
+      if (!network.convex) continue;
+      Verdict verdict = adopt(fit, concave(fit, true), price_of_concavity);
+      // Cells that are too stiff round a notch ask for softening that the forces deny. The law may still fall
+      // with an invariant.
+      if (verdict == Verdict::loses_forces) verdict = adopt(fit, concave(fit, false), price_of_concavity);
+      grew |= verdict == Verdict::kept;
     }
   }
 
  private:
+  enum class Verdict { kept, gains_little, loses_forces };
+
   static Laws turned(Laws laws, std::array<std::size_t, 2> choice) {
     for (Material& material : laws.materials) {
       for (std::size_t family = 0; family < material.law->fibers.size(); ++family) {
@@ -161,7 +130,13 @@ class Search {
     return laws;
   }
 
-  static Laws concave(Laws laws) {
+  static Laws concave(const LawFit& fit, bool may_soften) {
+    std::vector<double> distortions;
+    for (const Experience& cell : find_experience(fit.fit()))
+      distortions.push_back(std::max(cell.compression, cell.tension));
+    Laws laws = fit.laws();
+    laws.distortion = signal::quantile(distortions, share_seen_by_one_law);
+    laws.may_soften = may_soften;
     for (Material& material : laws.materials) material = material::admit_concave_units(material);
     return laws;
   }
@@ -185,17 +160,16 @@ class Search {
     return laws;
   }
 
-  bool adopt(LawFit& fit, Laws laws, double price) const {
+  Verdict adopt(LawFit& fit, Laws laws, double price) const {
     const auto parts = static_cast<double>(laws.materials.size());
     std::optional<LawFit> other = rival(fit, std::move(laws), 8);
-    if (!other || other->gain_over(fit) < price * parts) return false;
-
+    if (!other || other->gain_over(fit) < price * parts) return Verdict::gains_little;
     // Concave units can follow almost any field, and must not do so at the cost of the forces.
     if (!material::network_of(*other->laws().materials[0].law)->convex && other->loses_forces_to(fit))
-      return false;
+      return Verdict::loses_forces;
     fit = std::move(*other);
-    settle(fit, 1, 12, 1);
-    return true;
+    settle(fit, 1, 12);
+    return Verdict::kept;
   }
 
   bool learns_poisson_;
@@ -245,32 +219,34 @@ Laws with_angles_from_x(Laws laws) {
 }  // namespace
 
 LawFit search_laws(const std::shared_ptr<const Problem>& problem, const Problem* finer, const Laws& start,
-                   std::span<const double> controls, bool learns_poisson, bool& converged,
-                   const Progress& progress) {
+                   std::vector<double> controls, bool learns_poisson, const Progress& progress) {
   const Search search(learns_poisson, progress);
   const bool finite_strain = problem->domain->kinematics().finite_strain;
   const bool has_memory = start.materials[0].prony_terms() > 0;
   const std::size_t all = problem->steps.size();
-  Laws laws = search.first_estimate(Stage(problem, has_memory ? all : 1), start, controls);
+  Laws laws = search.first_estimate(spread_steps(*problem, has_memory ? all : 1), start, controls);
   std::vector<double> mesh_error;
   if (finite_strain && material::network_of(*laws.materials[0].law)) {
     // The shape of the law needs some eight forces, where those are all that shows it.
-    const Stage stage(problem, has_memory ? all : problem->setups[0].gauges.size() == 1 ? 8 : 4);
+    const StepSubset stage = spread_steps(*problem, has_memory                              ? all
+                                                    : problem->setups[0].gauges.size() == 1 ? 8
+                                                                                            : 4);
     laws.alike_families = has_alike_families(laws);
-    LawFit fit(stage.problem(), search.freed(laws, true), stage.own_controls(controls));
-    search.settle(fit, 1, 8, 1);
+    LawFit fit(stage.problem, search.freed(laws, true), picked(controls, stage.controls));
+    search.settle(fit, 1, 8);
     mesh_error = find_mesh_error(*problem, finer, fit.laws());
     if (!mesh_error.empty())
-      fit = LawFit(stage.problem(), fit.laws(), fit.controls(), stage.own_observations(mesh_error));
-    search.settle(fit, 2, 10, 1);
+      fit = LawFit(stage.problem, fit.laws(), fit.controls(), picked(mesh_error, stage.observations));
+    search.settle(fit, 2, 10);
     search.grow(fit);
     laws = fit.laws();
+    for (std::size_t i = 0; i < stage.controls.size(); ++i) controls[stage.controls[i]] = fit.controls()[i];
   } else {
     mesh_error = find_mesh_error(*problem, finer, laws);
   }
   LawFit fit(problem, search.freed(with_angles_from_x(laws), finite_strain), controls, std::move(mesh_error));
-  search.settle(fit, 1, 2, 1);
-  converged = search.settle(fit, 1, 30, 1);
+  search.settle(fit, 1, 2);
+  search.settle(fit, 1, 30);
   return fit;
 }
 

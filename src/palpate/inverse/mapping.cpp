@@ -1,13 +1,14 @@
 #include "palpate/inverse/mapping.h"
 
+#include "palpate/core/error.h"
 #include "palpate/inverse/autoprogressive.h"
 #include "palpate/inverse/behavior.h"
 #include "palpate/inverse/describe.h"
 #include "palpate/inverse/diagnosis.h"
 #include "palpate/inverse/mesh_problem.h"
+#include "palpate/inverse/mesh_scale.h"
 #include "palpate/inverse/model_based.h"
 #include "palpate/inverse/tissue_finish.h"
-#include "palpate/inverse/uniform.h"
 #include "palpate/material/neural.h"
 #include "palpate/signal/statistics.h"
 
@@ -53,7 +54,16 @@ Reconstruction map_material(const Study& study, const std::vector<Noise>& noise,
                             std::span<const double> cell_sizes, const Options& options,
                             const Progress& progress) {
   if (has_mesh(study)) model.stiffness = stiffness_for_forces(study, noise, model.material, cell_sizes[0]);
-  const std::unique_ptr<Fit> fit = fit_fully(study, noise, model, cell_sizes, options, progress);
+  std::unique_ptr<Fit> fit;
+  try {
+    fit = fit_fully(study, noise, model, cell_sizes, options, progress);
+  } catch (const ConvergenceError& error) {
+    if (options.law.empty()) throw;
+    throw ConvergenceError(
+        "the assumed law {} could not be fitted, most likely because some tissue does not follow it; leave "
+        "out --law, so that each tissue's law is learned. In the last solve {}",
+        options.law, error.what());
+  }
   const Solid solid = solid_of(fit->problem(), fit->unknowns(), fit->values());
   Reconstruction result = describe(study, {solid, fit.get(), fit.get()});
   if (cells_have_locked(study, result)) return reconstruct(with_split_cells(study), options, progress);

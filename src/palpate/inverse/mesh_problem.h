@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "palpate/inverse/problem.h"
-#include "palpate/inverse/solid.h"
 
 // The problem of a study that brings its own mesh.
 namespace palpate::inverse {
@@ -16,15 +15,8 @@ bool would_lock(const Body& body, double poisson);
 /// The study with each cell cut into quadrilaterals or hexahedra, which do not lock.
 Study with_split_cells(Study study);
 
-/// The mesh's own cell size, after coarser ones if it is a large grid.
-std::vector<double> mesh_cell_sizes(const Study& study);
-
 /// Each held component of a grip moves by Step::motion and one control. Cells that would lock are split.
 Problem mesh_problem(const Study& study, const std::vector<Noise>& noise, double cell_size,
                      Behavior behavior);
-
-/// A value for each cell of a mesh, as a level of a field: exact for a grid, and otherwise at half the cell
-/// size.
-Field::Level level_of_cells(const Problem& problem, std::span<const double> values);
 
 }  // namespace palpate::inverse

@@ -188,6 +188,18 @@ void Misfit::ignore_forces() {
     std::fill_n(weight_.begin() + problem_.first_gauge(step), step.force.size(), 0.0);
 }
 
+void Misfit::level_components() {
+  for (const Step& step : problem_.steps) {
+    const std::vector<Residual>& own = residuals_[step.setup];
+    double worst = 0;
+    for (const Residual& component : own) worst = std::fmax(worst, component.effective);
+    for (std::size_t value = 0; value < problem_.setup_of(step).sampling.size(); ++value) {
+      double& weight = weight_[step.first_observation + value];
+      if (weight > 0) weight *= std::pow(own[value % own.size()].effective / worst, 2);
+    }
+  }
+}
+
 double Misfit::cost(std::span<const double> prediction) const {
   double sum = 0;
 #pragma omp simd reduction(+ : sum)

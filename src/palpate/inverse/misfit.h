@@ -22,6 +22,8 @@ class Misfit {
                double fitted);
   /// Leaves the forces out until the next `reweigh`.
   void ignore_forces();
+  /// Counts each component as no better than the acquisition's worst, until the next `reweigh`.
+  void level_components();
 
   const std::vector<double>& target() const { return target_; }
   const std::vector<double>& weight() const { return weight_; }

@@ -5,7 +5,7 @@
 
 #include "palpate/core/error.h"
 #include "palpate/inverse/behavior.h"
-#include "palpate/inverse/mesh_problem.h"
+#include "palpate/inverse/mesh_grid.h"
 #include "palpate/material/fit.h"
 #include "palpate/material/neural.h"
 #include "palpate/material/parameters.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "palpate/inverse/mesh_grid.h"
 #include "palpate/inverse/mesh_problem.h"
 #include "palpate/inverse/view.h"
 

@@ -137,7 +137,7 @@ double SelfTraining::match_stresses() {
 Iteration SelfTraining::pass() {
   if (curvature_) {
     // Where the law's shape varies, the spatial network gives the material network its weights.
-    if (model_.variables.size() == 1) TrainingPairs(solves_, false).train({}, model_.material);
+    if (model_.variables.size() == 1) TrainingPairs(solves_, 0, false).train({}, model_.material);
     prior_.center(values_);
     curvature_->factorize(slopes_, misfit_.weight(), share_of_finest_change);
     prior_.learn(values_, curvature_->variances());
@@ -164,7 +164,7 @@ Iteration SelfTraining::pass() {
 
 Iteration SelfTraining::plain_pass() {
   retie(imposing_firmness, imposing_firmness);
-  TrainingPairs(solves_, false).train({}, model_.material);
+  TrainingPairs(solves_, 0, false).train({}, model_.material);
   solve(values_);
   const std::vector<double> old_values = values_;
   const std::vector<double> factors = stiffening_by_pairs(solves_);

@@ -148,6 +148,7 @@ void add_tissues(const Fit& fit, const Fit* posterior, const MapGrid& grid,
       static_cast<double>(std::ranges::count_if(segments.labels, [](int label) { return label >= 0; }));
   const std::vector<Experience> experience =
       result.solid.finite_strain ? find_experience(fit) : std::vector<Experience>();
+  const double share_seen = tissue_of_cell.empty() ? 0.5 : share_seen_by_one_law;
   for (const std::vector<int>& core : segments.cores) {
     Tissue tissue{
         .material = typical_material(result.solid, grid, core),
@@ -159,7 +160,8 @@ void add_tissues(const Fit& fit, const Fit* posterior, const MapGrid& grid,
         std::vector<double> strains;
         strains.reserve(core.size());
         for (const int point : core) strains.push_back(experience[grid.cells[point]].strain(tension));
-        (tension ? tissue.tension : tissue.compression) = signal::median(strains);
+        (tension ? tissue.tension : tissue.compression) =
+            signal::quantile(strains, tension ? share_seen : 1 - share_seen);
       }
       const double reached = std::max(material::distortion(material::Mode::uniaxial, tissue.compression),
                                       material::distortion(material::Mode::uniaxial, tissue.tension));

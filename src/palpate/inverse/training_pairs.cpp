@@ -17,9 +17,6 @@ constexpr int most_cells = 1000;
 constexpr double least_bulk_ratio = 1.0 / 6;
 constexpr double most_bulk_ratio = 5000;
 
-/// A shape weight that the pairs do not call for stays where it is.
-constexpr double shape_anchor = 0.01;
-
 /// Appends a cell's mean displacement gradient, times `factor`.
 void add_gradient(const fem::Domain& domain, const fem::State& state, int cell, double factor,
                   std::vector<double>& gradients) {
@@ -30,14 +27,17 @@ void add_gradient(const fem::Domain& domain, const fem::State& state, int cell, 
 
 }  // namespace
 
-TrainingPairs::TrainingPairs(const TwoSolves& solves, bool learns_poisson)
+TrainingPairs::TrainingPairs(const TwoSolves& solves, int kind, bool learns_poisson)
     : kinematics_(solves.problem().domain->kinematics()), learns_poisson_(learns_poisson) {
   const Problem& problem = solves.problem();
   const fem::Domain& domain = *problem.domain;
+  std::vector<int> cells = each_cell(domain);
+  std::erase_if(cells, [&](int cell) { return solves.materials().kind(cell) != kind; });
   std::vector<double> loaded_strains;
   for (std::size_t step = 0; step < problem.steps.size(); ++step) {
     if (!is_load_known(problem.steps[step])) continue;
-    for (int cell = 0; cell < domain.cell_count(); cell += 1 + domain.cell_count() / most_cells) {
+    for (std::size_t i = 0; i < cells.size(); i += 1 + cells.size() / most_cells) {
+      const int cell = cells[i];
       if (!problem.seen[cell]) continue;
       // The network reads strain / S; with the weight S, a pair counts by its energy.
       const double inverse_scale = solves.materials().at(cell).stiffness;
@@ -46,7 +46,7 @@ TrainingPairs::TrainingPairs(const TwoSolves& solves, bool learns_poisson)
       weights_.push_back(domain.cell_size(cell) / inverse_scale / solves.energy_unit(step));
     }
   }
-  const material::Material& network = solves.materials().kinds[0];
+  const material::Material& network = solves.materials().kinds[kind];
   stresses_.resize(strains_.size());
   material::respond(network, kinematics_, {loaded_strains}, {.stress = stresses_});
   const std::size_t size = domain.dimension() * domain.dimension();
@@ -59,8 +59,9 @@ TrainingPairs::TrainingPairs(const TwoSolves& solves, bool learns_poisson)
   }
 }
 
-double TrainingPairs::train(std::vector<std::size_t> shape, material::Material& network) const {
-  const double anchor = shape.empty() ? 0 : shape_anchor;
+double TrainingPairs::train(std::vector<std::size_t> shape, material::Material& network,
+                            double anchor) const {
+  if (shape.empty()) anchor = 0;
   material::Training training{.varied = std::move(shape), .anchor = anchor};
   for (std::size_t index = 0; index < network.bulk_index(); ++index) {
     if (network.law->parameters[index].role == material::Parameter::Role::modulus)

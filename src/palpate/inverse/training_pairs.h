@@ -10,11 +10,13 @@ namespace palpate::inverse {
 /// Those of the steps whose loads are known, as the material network sees them through the spatial one.
 class TrainingPairs {
  public:
-  /// Unless it `learns_poisson`, training keeps a network's Poisson's ratio.
-  TrainingPairs(const TwoSolves& solves, bool learns_poisson);
+  /// In the cells of one `kind` of material. Unless it `learns_poisson`, training keeps a network's Poisson's
+  /// ratio.
+  TrainingPairs(const TwoSolves& solves, int kind, bool learns_poisson);
 
   /// Trains the network's output weights and its `shape` weights. Returns the relative error that is left.
-  double train(std::vector<std::size_t> shape, material::Material& network) const;
+  /// The `anchor` (material/training.h) keeps a shape weight that the pairs do not call for where it is.
+  double train(std::vector<std::size_t> shape, material::Material& network, double anchor = 0.01) const;
 
  private:
   material::Kinematics kinematics_;

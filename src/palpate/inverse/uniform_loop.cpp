@@ -11,30 +11,37 @@ namespace {
 
 // A cell's springs against its own stiffness.
 constexpr double starting_firmness = 3;
-constexpr double final_firmness = 0.5;
+constexpr double final_firmness = 0.05;
 
 constexpr int most_attempts = 4;
+constexpr std::size_t steps_if_repeated = 4;
 
-Problem steps_within(const Problem& whole, double reach, std::vector<std::size_t>& places) {
+StepSubset steps_within(const Problem& whole, double reach) {
   const auto motion = [](const Step& step) { return std::abs(step.amplitude); };
   std::vector<double> smallest(whole.setups.size(), HUGE_VAL);
   for (const Step& step : whole.steps) smallest[step.setup] = std::min(smallest[step.setup], motion(step));
-  Problem part = whole;
-  part.steps.clear();
-  part.observation_count = part.control_count = 0;
-  for (const Step& step : whole.steps) {
-    if (motion(step) > std::max(reach, smallest[step.setup])) continue;
-    part.add(step);
-    for (std::size_t control = 0; control < whole.setup_of(step).controls.size(); ++control)
-      places.push_back(step.first_control + control);
+  std::vector<std::size_t> steps;
+  for (int setup = 0; setup < whole.setups.size(); ++setup) {
+    std::vector<std::size_t> own;
+    for (std::size_t index = 0; index < whole.steps.size(); ++index) {
+      const Step& step = whole.steps[index];
+      if (step.setup == setup && motion(step) <= std::max(reach, smallest[setup])) own.push_back(index);
+    }
+    // At finite strain the grips take turns to carry their forces. The ratio of those shows the law's shape,
+    // so a step is taken once for each.
+    const std::size_t turns =
+        whole.domain->kinematics().finite_strain ? whole.setups[setup].gauges.size() : 1;
+    for (const std::size_t index : turns > 1 ? spread(own, steps_if_repeated) : own)
+      steps.insert(steps.end(), std::max<std::size_t>(turns, 1), index);
   }
-  return part;
+  return {whole, steps};
 }
 
 }  // namespace
 
 UniformLoop::UniformLoop(const Problem& whole, double reach, bool learns_poisson)
-    : problem_(steps_within(whole, reach, places_)),
+    : steps_(steps_within(whole, reach)),
+      problem_(*steps_.problem),
       solves_(problem_),
       misfit_(problem_),
       learns_poisson_(learns_poisson),
@@ -42,20 +49,18 @@ UniformLoop::UniformLoop(const Problem& whole, double reach, bool learns_poisson
   // The weights are those of a body at rest, so that they owe nothing to the pretraining either.
   const std::vector<double> at_rest(problem_.domain->dof_count());
   misfit_.reweigh(std::vector<double>(problem_.observation_count), {problem_.steps.size(), at_rest}, 0);
+  if (problem_.lines.empty()) misfit_.level_components();
 }
 
-TrainingPairs UniformLoop::solve(material::Material& network, std::vector<double>& loads) {
-  std::vector<double> own_loads(places_.size());
-  for (std::size_t control = 0; control < places_.size(); ++control)
-    own_loads[control] = loads[places_[control]];
+std::vector<TrainingPairs> UniformLoop::solve(fem::Materials& networks, std::vector<double>& loads) {
   for (int attempt = 1;; ++attempt) {
     try {
-      solves_.tie(misfit_, {{network}}, firmness_);
-      solves_.solve({{network}}, own_loads);
+      solves_.tie(misfit_, networks, firmness_);
+      solves_.solve(networks, picked(loads, steps_.controls));
       break;
     } catch (const ConvergenceError&) {
       if (attempt == most_attempts) throw;
-      material::scale_stress(network, 1.5);
+      for (material::Material& network : networks.kinds) material::scale_stress(network, 1.5);
     }
   }
   solves_.accept();
@@ -66,17 +71,23 @@ TrainingPairs UniformLoop::solve(material::Material& network, std::vector<double
       const double free = solves_.by_force(index).state.displacement[handle.dof];
       if (std::isfinite(step.force[handle.gauge]) || free == 0) continue;
       const double ratio = solves_.by_displacement(index).state.displacement[handle.dof] / free;
-      loads[places_[step.first_control + handle.control]] *= ratio;
+      loads[steps_.controls[step.first_control + handle.control]] *= ratio;
       load_change_ = std::max(load_change_, std::abs(ratio - 1));
     }
   }
-  return {solves_, learns_poisson_};
+  std::vector<TrainingPairs> pairs;
+  pairs.reserve(networks.kinds.size());
+  for (int kind = 0; kind < std::ssize(networks.kinds); ++kind)
+    pairs.emplace_back(solves_, kind, learns_poisson_);
+  return pairs;
 }
 
 double UniformLoop::pass(std::vector<std::size_t> shape, material::Material& network,
                          std::vector<double>& loads) {
   const double old_modulus = material::shear_modulus(network);
-  const TrainingPairs pairs = solve(network, loads);
+  fem::Materials networks{{network}};
+  const TrainingPairs pairs = solve(networks, loads)[0];
+  network = networks.kinds[0];
   // In a network that is far too soft the loads overpower the springs, and the pairs would soften it further.
   const double excess =
       misfit() / misfit_.mean_absolute_residual(std::vector<double>(problem_.observation_count));
@@ -90,6 +101,7 @@ double UniformLoop::pass(std::vector<std::size_t> shape, material::Material& net
 
 void UniformLoop::weigh_by_noise() {
   misfit_.reweigh(solves_.tied_prediction(), solves_.force_displacements(), 0);
+  if (problem_.lines.empty()) misfit_.level_components();
   firmness_ = final_firmness;
 }
 

@@ -5,18 +5,14 @@ PALPATE_REFERENCE names the folder that holds them, under outside/, and the scor
 """
 
 import argparse
-import itertools
 import json
-import os
-import subprocess
-import sys
-import tempfile
-import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import meshio
 import numpy as np
-from phantoms import PROGRAM
+from harness import print_head, print_row, reference_folder, run, score, scratch_folder
 
 TWO_MAPS_STUDY = """
 [body]
@@ -32,29 +28,17 @@ grips = [{ at = { x = 0.0 }, holds = "x" }, { at = { x = 0.0, y = 256.0 }, holds
 """
 
 
-def run(*arguments: object) -> float:
-    """Returns the seconds taken."""
-    start = time.perf_counter()
-    subprocess.run([str(PROGRAM), *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start
-
-
-def score(study: Path, out: Path) -> dict[str, dict[str, float]]:
-    return dict(json.loads(subprocess.check_output([sys.executable, str(study.parents[1] / "score.py"), study, out])))
-
-
-def plates(outside: Path, out: Path) -> None:
-    print("| Plate | Method | Stress error | Deviatoric error | Fibre angles | Laws named | Seconds |")
-    for method, plate in itertools.product(["model-based", "autoprogressive"], sorted(outside.glob("plate-*"))):
-        seconds = run("reconstruct", plate / "study.toml", "--method", method, "--out", out)
+def plates(outside: Path, out: Path, method: str = "model-based") -> None:
+    print_head(f"Plate, {method}", "Stress", "Deviatoric stress", "Fibre angles", "Laws named", "Time (s)", "CPU (s)")
+    for plate in sorted(outside.glob("plate-*")):
+        usage = run("reconstruct", plate / "study.toml", "--method", method, "--out", out)
         run("stress", out / "material.json", plate / "truth.npz", "--out", out / "stress.npz")
-        errors = score(plate, out)["stress"]
+        errors = (f"{error:.1%}" for error in score(plate, out)["stress"].values())
         found = json.loads((out / "material.json").read_text())
         parameters = found["material"]["parameters"]
-        laws = ", ".join(named["law"] for named in found["tissues"][0].get("alternatives", []))
         angles = ", ".join(f"{value:.1f}" for name, value in parameters.items() if name.startswith("angle"))
-        cells = [plate.name, method, f"{errors['error']:.1%}", f"{errors['deviatoric_error']:.1%}", angles, laws]
-        print("|", " | ".join(cells), f"| {seconds:.1f} |", flush=True)
+        laws = ", ".join(named["law"] for named in found["tissues"][0].get("alternatives", []))
+        print_row(plate.name, *errors, angles, laws, f"{usage.seconds:.1f}", f"{usage.cpu_seconds:.1f}")
 
 
 def some_loads(bar: Path, steps: slice, folder: Path) -> Path:
@@ -72,13 +56,15 @@ def bar(outside: Path, out: Path) -> None:
     seen = some_loads(outside / "bar-3d", slice(3), out / "seen")
     held_out = some_loads(outside / "bar-3d", slice(3, 4), out / "held-out")
     measured = np.load(held_out.parent / "steps.npz")
-    print(f"| Law | Force, against {measured['pull'][0]:.0f} N | Displacement error (root mean square) | Seconds |")
+    print_head(
+        "Law", f"Force, against {measured['pull'][0]:.0f} N", "Displacement error (root mean square)", "Time (s)"
+    )
     for law in ("neural", "neo-hookean"):
-        seconds = run("reconstruct", seen, "--law", law, "--out", out / law)
+        usage = run("reconstruct", seen, "--law", law, "--out", out / law)
         run("reconstruct", held_out, "--material", out / law / "material.json", "--out", out / f"{law}-fourth")
         fitted = np.load(out / f"{law}-fourth" / "fitted_1.npz")
         error = np.sqrt(np.mean((fitted["displacement"] - measured["displacement"]) ** 2))
-        print(f"| {law} | {fitted['grip_force'][0, 1, 2]:.0f} N | {error:.4f} mm | {seconds:.1f} |")
+        print_row(law, f"{fitted['grip_force'][0, 1, 2]:.0f} N", f"{error:.4f} mm", f"{usage.seconds:.1f}")
 
 
 def two_maps(outside: Path, out: Path) -> None:
@@ -88,29 +74,34 @@ def two_maps(outside: Path, out: Path) -> None:
     meshio.write_points_cells(out / "mesh.vtu", np.c_[x.ravel(), y.ravel(), 0 * x.ravel()], [("quad", corners)])
     (out / "loads.npz").write_bytes((outside / "two-maps" / "loads.npz").read_bytes())
     (out / "study.toml").write_text(TWO_MAPS_STUDY)
-    seconds = run("reconstruct", out / "study.toml", "--out", out / "maps")
+    usage = run("reconstruct", out / "study.toml", "--out", out / "maps")
     errors = score(outside / "two-maps", out / "maps")
-    print(
-        f"two-maps: modulus error {errors['youngs_modulus']['error']:.1%}, "
-        f"Poisson's ratio error {errors['poisson']['absolute_error']:.3f}, {seconds:.0f} s"
-    )
     maps, truth = np.load(out / "maps" / "maps.npz"), np.load(outside / "two-maps" / "truth.npz")
-    for name in ("youngs_modulus", "poisson"):
+    print_head("Map", "Mean error", "Cells within the 90% interval", "Time (s)", "CPU (s)", "Memory (MB)")
+    for name, error in {
+        "youngs_modulus": f"{errors['youngs_modulus']['error']:.1%}",
+        "poisson": f"{errors['poisson']['absolute_error']:.4f}",
+    }.items():
         inside = (maps[f"{name}_low"] <= truth[name]) & (truth[name] <= maps[f"{name}_high"])
-        print(f"the 90% interval of {name} holds {inside.mean():.0%} of the cells")
+        costs = (f"{cost:.0f}" for cost in (usage.seconds, usage.cpu_seconds, usage.megabytes))
+        print_row(name, error, f"{inside.mean():.0%}", *costs)
 
 
 def main() -> None:
-    cases = {"plates": plates, "bar": bar, "two-maps": two_maps}
+    cases: dict[str, Callable[[Path, Path], None]] = {
+        "plates": plates,
+        "plates-autoprogressive": partial(plates, method="autoprogressive"),
+        "bar": bar,
+        "two-maps": two_maps,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--case", choices=cases, help="only this one")
     chosen = parser.parse_args().case
-    if "PALPATE_REFERENCE" not in os.environ:
-        print("PALPATE_REFERENCE is not set: other people's specimens are skipped")
+    if not (reference := reference_folder()):
         return
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         for name in [chosen] if chosen else cases:
-            cases[name](Path(os.environ["PALPATE_REFERENCE"]) / "outside", Path(scratch) / name)
+            cases[name](reference / "outside", scratch / name)
 
 
 if __name__ == "__main__":

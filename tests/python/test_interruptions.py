@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from echo_samples import RF, SPACING, write_study
+from review_support import Server
 
 STORED = Path(__file__).parents[1] / "stored"
 NOTE = "PALPATE-WAS-INTERRUPTED"
@@ -27,6 +28,7 @@ COMMANDS = {
     "simulate": "simulate scene.toml --out out",
     "reconstruct": "reconstruct study/study.toml --out out",
     "track": "track study.toml --out out",
+    "plan": "plan study/study.toml --count 1 --out out",
     "stress": "stress materials/fibers.json deformation.npz --out out/stress.npz",
     "export": "export materials/fibers.json --to abaqus --out out/tissue.inp",
     "picks": "review out --import picks.json",
@@ -115,12 +117,28 @@ def test_a_read_only_folder(bench, name):
     bench.assert_refused(bench.run(COMMANDS[name], **nobody), "Permission denied")
 
 
-@pytest.mark.parametrize("name", ["tensile", "fit", "train", "simulate", "reconstruct", "track"])
+@pytest.mark.parametrize("name", ["tensile", "fit", "train", "simulate", "reconstruct", "track", "plan"])
 def test_a_folder_in_use(bench, name):
     other_run = os.open(bench.out, os.O_RDONLY)
     fcntl.flock(other_run, fcntl.LOCK_EX)
     bench.assert_refused(bench.run(COMMANDS[name]), "another run")
     os.close(other_run)
+
+
+def test_a_pick_that_does_not_fit_is_not_shown_as_saved(bench):
+    server = Server(bench.program, bench.out, "--no-open")
+    change = {"rater": "E", "changes": [{"curve": 0, "pick": {"row": 50, "marks": ""}}]}
+    try:
+        unlimited = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (700, resource.RLIM_INFINITY))
+        status, message = server.request(server.rate + "save", change)
+        assert status != 200
+        assert "make room" in message
+        assert contents(bench.out) == bench.earlier
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, unlimited)
+        server.ask(server.rate + "save", **change)
+    finally:
+        server.kill()
+    assert (bench.out / "picks.csv").read_bytes().count(b"\n") == bench.earlier["picks.csv"].count(b"\n") + 1
 
 
 def test_printed_cards_on_a_full_disk(bench):

@@ -7,11 +7,14 @@
 #include <cerrno>
 #include <chrono>
 #include <csignal>
+#include <cstring>
 #include <memory>
 #include <mutex>
+#include <tuple>
 #include <utility>
 
 #include "palpate/core/error.h"
+#include "palpate/io/foreign_reader.h"
 
 namespace palpate::cli {
 namespace {
@@ -21,6 +24,19 @@ std::atomic<bool> interrupted;
 extern "C" void interrupt(int number) {
   interrupted = true;
   std::signal(number, SIG_DFL);
+}
+
+/// The process cannot go on, but its results are safe as after any kill.
+extern "C" void blame_file(int number) {
+  if (const char* file = io::ForeignReader::current_file()) {
+    for (const char* part :
+         {"palpate: ", file,
+          ": the file is damaged, and crashed the library that reads it; copy or save it again\n"})
+      std::ignore = write(STDERR_FILENO, part, std::strlen(part));
+    _exit(2);
+  }
+  std::signal(number, SIG_DFL);
+  std::raise(number);
 }
 
 /// A progress line that redraws itself and gives way to other output.
@@ -62,6 +78,12 @@ jobs::Console terminal_console() {
   std::signal(SIGPIPE, SIG_IGN);
   // Past a limit on the size of files, a write then fails with a message.
   std::signal(SIGXFSZ, SIG_IGN);
+  for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGABRT}) {
+    struct sigaction earlier{};
+    // A sanitizer has a handler of its own.
+    if (sigaction(number, nullptr, &earlier) == 0 && earlier.sa_handler == SIG_DFL)
+      std::signal(number, blame_file);
+  }
   const auto screen = std::make_shared<Screen>();
   return {.print = [screen](std::string_view line) { screen->write_line(stdout, line); },
           .warn = [screen](std::string_view line) { screen->write_line(stderr, line); },

@@ -6,11 +6,13 @@ import json
 import os
 import resource
 import shutil
+import signal
 import subprocess
 import tempfile
 import zipfile
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 from echo_samples import RF, SPACING, write_study
@@ -46,6 +48,7 @@ class Bench:
 
     def __init__(self, program, folder):
         self.program, self.folder, self.out = shutil.copy(program, folder), folder, folder / "out"
+        self.built = program.parent
         shutil.copytree(STORED, folder, dirs_exist_ok=True)
         np.savez(folder / "deformation.npz", deformation=np.tile(np.eye(3), (100, 1, 1)))
         np.savez(folder / "f.npz", rf=RF)
@@ -79,13 +82,15 @@ class Bench:
         assert cause in process.stderr
         assert contents(self.out) == self.earlier
 
-    def run_with_fault(self, command, calls, fault):
+    def run_with_fault(self, command, calls, fault, *options):
         """The fault is in the words of strace, such as "error=ENOSPC:when=3"."""
         tracer = ["strace", "-o", self.folder / "trace", "-e", f"trace={calls}", "-e", f"inject={calls}:{fault}"]
         if subprocess.run([*tracer[:3], "true"], check=False).returncode != 0:
             pytest.skip("processes may not be traced here")
         # The leak checker traces the process too.
-        return self.run(f"{command} --threads 1", tracer, env=os.environ | {"ASAN_OPTIONS": "detect_leaks=0"})
+        return self.run(
+            f"{command} --threads 1", [*tracer, *options], env=os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}
+        )
 
 
 @pytest.fixture(scope="module")
@@ -212,6 +217,20 @@ def test_a_kill_at_any_move_mixes_nothing_and_loses_nothing(bench):
 def test_a_kill_while_one_file_is_replaced(bench, name, calls):
     bench.run_with_fault(COMMANDS[name], calls, "signal=KILL:when=1")
     assert {name: data for name, data in contents(bench.out).items() if not name.startswith(".")} == bench.earlier
+
+
+def test_a_crash_in_hdf5_names_the_file(bench):
+    if (bench.built / "tests/fuzz/fuzzer").exists():
+        pytest.skip("the sanitizers report a crash themselves")
+    with h5py.File(bench.folder / "f.h5", "w") as file:
+        file["rf"] = RF
+    (bench.folder / "hdf5.toml").write_text((bench.folder / "study.toml").read_text().replace("f.npz", "f.h5"))
+    # Only HDF5 reads the file with this call.
+    process = bench.run_with_fault("track hdf5.toml --out out", "pread64", "signal=SEGV", "-P", bench.folder / "f.h5")
+    assert process.returncode == 2
+    assert "f.h5: the file is damaged" in process.stderr
+    assert {name: data for name, data in contents(bench.out).items() if not name.startswith(".")} == bench.earlier
+    assert bench.run_with_fault(COMMANDS["tensile"], "flock", "signal=SEGV").returncode == -signal.SIGSEGV
 
 
 def test_a_folder_with_a_result_s_name_is_kept(bench):

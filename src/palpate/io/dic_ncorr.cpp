@@ -3,6 +3,7 @@
 
 #include "palpate/core/error.h"
 #include "palpate/io/dic_export.h"
+#include "palpate/io/foreign_reader.h"
 #include "palpate/io/quantities.h"
 #include "palpate/io/temporary_file.h"
 #include "palpate/io/variable_files.h"
@@ -58,6 +59,7 @@ DicFrame read_frame(const Variables& variables, std::size_t image, double calibr
 }  // namespace
 
 DicExport read_ncorr(std::string_view bytes, const DicOptions& options) {
+  const ForeignReader foreign;
   const TemporaryFile file;
   write_bytes(file.name, bytes, false);
   const Variables variables = mat_variables(file.name, Masks::included);

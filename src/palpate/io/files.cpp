@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "palpate/core/error.h"
+#include "palpate/io/foreign_reader.h"
 #include "palpate/io/pending_file.h"
 
 namespace palpate::io {
@@ -33,6 +34,7 @@ std::string read_bytes(const Path& path) {
   if (size > most_file_bytes)
     throw InputError("{}: is larger than the limit of {} GiB; split it", path.string(),
                      most_file_bytes >> 30);
+  ForeignReader::last_read = path;
   std::string bytes(size, '\0');
   const File file(std::fopen(path.c_str(), "rb"));
   if (!file || std::fread(bytes.data(), 1, size, file.get()) != size) {

@@ -8,6 +8,7 @@
 
 #include "palpate/core/error.h"
 #include "palpate/core/text.h"
+#include "palpate/io/foreign_reader.h"
 #include "palpate/io/variable_files.h"
 
 namespace palpate::io {
@@ -100,6 +101,7 @@ struct Walk {
   Variables variables;
   std::size_t visited = 0;
   Masks masks = Masks::left_out;
+  Path path;
 
   void add(const Handle& object, const std::string& name, const std::string& indices, int depth) {
     if (depth > deepest_variable) return;
@@ -135,7 +137,8 @@ struct Walk {
     if (H5Tequal(*type, H5T_STD_REF_OBJ) > 0) return add_cells(dataset, count, name, indices, depth);
     const std::vector<std::string> parts = complex_parts(type);
     if (parts.empty() && !is_number(H5Tget_class(*type))) return;
-    const auto read = [dataset, parts](const Shape& start, const Shape& block) {
+    const auto read = [dataset, parts, file = path](const Shape& start, const Shape& block) {
+      const ForeignReader foreign(file);
       const auto lock = lock_library();
       refuse_other_files(dataset);
       return read_block(dataset, parts, start, block);
@@ -161,6 +164,7 @@ struct Walk {
 }  // namespace
 
 Variables hdf5_variables(const Path& path, Masks masks) {
+  const ForeignReader foreign(path);
   const auto lock = lock_library();
   if (H5Fis_hdf5(path.c_str()) <= 0) throw InputError("not an HDF5 file");
   // A chunk often spans several frames, and is unpacked again for each unless the cache holds a frame's
@@ -171,7 +175,7 @@ Variables hdf5_variables(const Path& path, Masks masks) {
   if (opened < 0)
     throw InputError("the file is truncated, damaged or still being written; close it, or copy it again");
   const Handle file(opened);
-  Walk walk{.masks = masks};
+  Walk walk{.masks = masks, .path = path};
   walk.add(Handle(H5Oopen(*file, "/", H5P_DEFAULT)), "", "", 0);
   return std::move(walk.variables);
 }

@@ -3,6 +3,7 @@
 #include "palpate/core/error.h"
 #include "palpate/core/text.h"
 #include "palpate/io/files.h"
+#include "palpate/io/foreign_reader.h"
 #include "palpate/io/rows.h"
 #include "palpate/io/temporary_file.h"
 
@@ -72,6 +73,7 @@ class XlsRows final : public RowSource {
     return {storage, Field::Kind::stored_or_percentage};
   }
 
+  ForeignReader foreign_;
   std::unique_ptr<const void, decltype(&freexl_close)> book_{nullptr, freexl_close};
 };
 

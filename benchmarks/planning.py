@@ -5,20 +5,21 @@ Each volume has two lesions. The planned planes start with the middle one.
 
 import argparse
 import csv
-import tomllib
 from pathlib import Path
 
 import numpy as np
 from harness import print_head, print_row, run, scratch_folder
-from phantoms import Table, reconstruct, simulate, toml_value
+from phantoms import Map, Table, reconstruct, simulate
 
-SIZE = [36.0, 48.0, 30.0]
-# Where the probe can go, and so the part of the body that is scored.
-PLANES = np.linspace(6, 42, 13)
-EVEN = {"Even, from end to end": [0, 3, 6, 9, 12], "Even, over the middle": [2, 4, 6, 8, 10]}
+# The probe can go from y = 6 to 42 mm, which is the part of the body that is scored.
+MIDDLE = 24.0
+EVEN = {
+    "Even, from end to end": [6.0, 15.0, 24.0, 33.0, 42.0],
+    "Even, each in the middle of its fifth": [9.6, 16.8, 24.0, 31.2, 38.4],
+}
 
 
-def scene(seed: int) -> Table:
+def scene(seed: int, planes: list[float]) -> Table:
     random = np.random.default_rng(seed)
     lesions = [
         {"center": random.uniform([11, 12, 10], [25, 36, 20]).tolist(), "radius": 5.5, "youngs_modulus": modulus}
@@ -26,35 +27,32 @@ def scene(seed: int) -> Table:
     ]
     presses = [
         {"probe": {"center": [18.0, y], "width": [30.0, 12.0]}, "travel": [0.9], "view": {"spacing": 1.0}}
-        for y in PLANES.tolist()
+        for y in planes
     ]
     return {
         "seed": seed,
-        "body": {"size": SIZE, "model": "3d"},
+        "body": {"size": [36.0, 48.0, 30.0], "model": "3d"},
         "material": {"youngs_modulus": 10.0},
         "region": lesions,
         "press": presses,
         "noise": {"axial": 0.002, "lateral": 0.02, "force": 0.003},
-        "solver": {"cell_size": 2.2},
+        "solver": {"cell_size": 1.7},
     }
 
 
-def write_study(folder: Path, whole: Table, planes: list[int]) -> None:
-    study = whole | {"acquisition": [whole["acquisition"][plane] for plane in planes]}
-    (folder / "study.toml").write_text("".join(f"{key} = {toml_value(value)}\n" for key, value in study.items()))
+def extend(seed: int, planes: list[float], count: int, folder: Path) -> list[float]:
+    study = simulate(scene(seed, planes), folder) / "study.toml"
+    run("plan", study, "--count", count, "--out", folder / "plan")
+    with (folder / "plan" / "sequence.csv").open(encoding="utf-8-sig") as file:
+        return planes + [float(row["y_mm"]) for row in csv.DictReader(file)]
 
 
-def plan(folder: Path, table: str, count: int) -> list[int]:
-    """The planes nearest to the rows of one of the plan's tables, at the present load."""
-    run("plan", folder / "study.toml", "--count", count, "--out", folder / "plan")
-    with (folder / "plan" / table).open(encoding="utf-8-sig") as file:
-        rows = [row for row in csv.DictReader(file) if row["load"] == "1"]
-    return [int(np.abs(PLANES - float(row["y_mm"])).argmin()) for row in rows]
+def assess(folder: Path, truth: dict[str, Map]) -> list[float]:
+    """The mean relative error, and the share of all points and of those in lesions that the intervals hold.
 
-
-def assess(folder: Path) -> list[float]:
-    """The mean relative error, and the share of all points and of those in lesions that the intervals hold."""
-    maps, truth = np.load(reconstruct(folder, "--cell-size", "3") / "maps.npz"), np.load(folder / "truth.npz")
+    Beyond the end of the map, the nearest mapped value stands.
+    """
+    maps = np.load(reconstruct(folder, "--cell-size", "3") / "maps.npz")
     nearest = np.ix_(*[np.abs(maps[axis] - truth[axis][:, None]).argmin(1) for axis in "zyx"])
     estimate, low, high = (maps[f"youngs_modulus{end}"][nearest] for end in ("", "_low", "_high"))
     exact = truth["youngs_modulus"]
@@ -63,18 +61,14 @@ def assess(folder: Path) -> list[float]:
 
 
 def compare(seed: int, folder: Path) -> dict[str, list[float]]:
-    whole = tomllib.loads((simulate(scene(seed), folder) / "study.toml").read_text())
-    planned = [6]
-    write_study(folder, whole, planned)
-    at_once = planned + plan(folder, "sequence.csv", 4)
-    while len(planned) < 5:
-        write_study(folder, whole, planned)
-        planned.append(next(plane for plane in plan(folder, "ranking.csv", 1) if plane not in planned))
-    results = {}
-    for name, planes in ({"Planned press by press": planned, "Planned all at once": at_once} | EVEN).items():
-        write_study(folder, whole, planes)
-        results[name] = assess(folder)
-    return results
+    at_once = extend(seed, [MIDDLE], 4, folder / "1")
+    in_turn = at_once[:2]
+    while len(in_turn) < 5:
+        in_turn = extend(seed, in_turn, 1, folder / str(len(in_turn)))
+    choices = EVEN | {"Planned all at once": at_once, "Planned press by press": in_turn}
+    studies = {name: simulate(scene(seed, planes), folder / name) for name, planes in choices.items()}
+    truth = dict(np.load(next(iter(studies.values())) / "truth.npz"))
+    return {name: assess(study, truth) for name, study in studies.items()}
 
 
 if __name__ == "__main__":

@@ -84,6 +84,14 @@ def test_bonded_probes_on_a_sliding_incompressible_block(palpate, tmp_path, meth
     assert np.nanmedian(np.load(tmp_path / "fit" / "maps.npz")["youngs_modulus"]) == pytest.approx(10, rel=0.05)
 
 
+def test_a_wrong_contact_is_named_and_the_right_one_is_not_doubted(palpate, tmp_path):
+    study = simulate(palpate, tmp_path / "study", BLOCK + LESION + press(10.0) + press(14.0) + press(20.5))
+    assert "contact" not in palpate("reconstruct", study, "--out", tmp_path / "right", *COARSE).stderr
+    study.write_text(study.read_text().replace('contact = "sliding"', 'contact = "bonded"'))
+    refusal = palpate("reconstruct", study, "--out", tmp_path / "wrong", *COARSE, status=1)
+    assert 'try contact = "sliding"' in refusal.stderr
+
+
 def test_a_mesh_too_large_for_the_memory_is_refused(palpate, one_plane, tmp_path):
     assert "would fit" in palpate("reconstruct", one_plane, "--out", tmp_path, "--cell-size", 0.02, status=2).stderr
 

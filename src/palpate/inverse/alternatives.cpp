@@ -86,29 +86,43 @@ double description_length(const Fit& fit) {
   return length;
 }
 
+double length_on(const Study& study, const std::vector<double>& cell_sizes, const Progress& progress) {
+  try {
+    return description_length(*fit_modulus(study, assess_noise(study), cell_sizes, progress));
+  } catch (const ConvergenceError&) {
+    return std::numeric_limits<double>::infinity();
+  }
+}
+
 }  // namespace
 
 std::vector<double> description_lengths(const std::vector<Study>& readings, double cell_size,
                                         const Progress& progress) {
-  const std::vector<double> coarsest = {cell_size_for_trials(readings[0], cell_size)};
-  std::vector<double> lengths(readings.size(), std::numeric_limits<double>::infinity());
-  parallel_for(readings.size(), [&](std::size_t index) {
-    const Study& study = readings[index];
-    try {
-      lengths[index] = description_length(*fit_modulus(study, assess_noise(study), coarsest, progress));
-    } catch (const ConvergenceError&) {  // NOLINT(bugprone-empty-catch): such a reading explains nothing.
-    }
-  });
+  const double coarse = cell_size_for_trials(readings[0], cell_size);
+  std::vector<double> lengths(readings.size());
+  parallel_for(readings.size(),
+               [&](std::size_t index) { lengths[index] = length_on(readings[index], {coarse}, progress); });
   return lengths;
 }
 
-std::string better_reading(const Study& study, double cell_size, const Progress& progress) {
+std::string better_reading(const Study& study, const Fit& fit, const Progress& progress) {
   const std::vector<Reading> readings = readings_of(study);
   std::vector<Study> changed(readings.size(), study);
   for (std::size_t index = 0; index < readings.size(); ++index) readings[index].change(changed[index]);
+  const double cell_size = fit.problem().cell_size;
   const std::vector<double> lengths = description_lengths(changed, cell_size, progress);
-  const auto best = std::ranges::min_element(lengths);
-  return *best < lengths[0] - decisive_length ? readings[best - lengths.begin()].advice : "";
+  const auto best = std::ranges::min_element(lengths) - lengths.begin();
+  if (!(lengths[best] < lengths[0] - decisive_length)) return "";
+  // A coarse 3-D mesh errs as much as a wrong contact does, so the fit's own mesh has the last word.
+  if (fit.problem().lines.size() == 3) {
+    const auto own_length = [&](const Study& reading) {
+      return length_on(reading, cell_sizes_down_to(reading, cell_size), progress);
+    };
+    const double as_written =
+        fit.unknowns().variables().size() == 1 ? description_length(fit) : own_length(study);
+    if (!(own_length(changed[best]) < as_written - decisive_length)) return "";
+  }
+  return readings[best].advice;
 }
 
 }  // namespace palpate::inverse

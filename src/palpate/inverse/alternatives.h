@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "palpate/core/progress.h"
-#include "palpate/inverse/study.h"
+#include "palpate/inverse/fit.h"
 
 namespace palpate::inverse {
 
@@ -19,6 +19,6 @@ std::vector<double> description_lengths(const std::vector<Study>& readings, doub
 
 /// Fits, on a coarse mesh, the study with each of the usual mistakes undone. Returns the advice for the one
 /// that explains the data decisively better than the study as written, or nothing.
-std::string better_reading(const Study& study, double cell_size, const Progress& progress);
+std::string better_reading(const Study& study, const Fit& fit, const Progress& progress);
 
 }  // namespace palpate::inverse

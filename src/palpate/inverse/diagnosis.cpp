@@ -75,13 +75,17 @@ Skin find_skin(const Fit& fit) {
   if (bottom < top + 7) return skin;
   for (const auto& [outer, inner] : {std::array{top, top + 3}, {bottom, bottom - 3}}) {
     std::vector<double> values;
+    std::vector<double> further_in;
     std::vector<double> contrasts;
     for (std::size_t cell = 0; cell < cells; ++cell) {
       if (!problem.seen[outer * cells + cell]) continue;
       values.push_back(fit.values()[fit.unknowns().index(0, outer * cells + cell)]);
-      contrasts.push_back(
-          std::abs(values.back() - fit.values()[fit.unknowns().index(0, inner * cells + cell)]));
+      further_in.push_back(fit.values()[fit.unknowns().index(0, inner * cells + cell)]);
     }
+    // A lesion further in is no skin.
+    const double usual = signal::median(further_in);
+    for (std::size_t i = 0; i < values.size(); ++i)
+      contrasts.push_back(std::min(std::abs(values[i] - further_in[i]), std::abs(values[i] - usual)));
     const double level = signal::median(values);
     for (double& value : values) value = std::abs(value - level);
     skin = {std::max(skin.contrast, signal::mean(contrasts)),
@@ -138,11 +142,8 @@ std::string find_rejection(const Study& study, const Fit& fit, const Reconstruct
   const Skin skin = find_skin(fit);
   if (excess < doubtful_excess && skin.contrast < doubtful_skin && skin.unevenness < doubtful_unevenness)
     return "";
-  if (const std::string advice = better_reading(study, fit.problem().cell_size, progress); !advice.empty()) {
-    return fmt::format(
-        "The study as written does not explain the data, and another reading does far better. Most likely "
-        "{}.",
-        advice);
+  if (const std::string advice = better_reading(study, fit, progress); !advice.empty()) {
+    return fmt::format("Another reading of the study does far better. Most likely {}.", advice);
   }
   const bool has_skin =
       skin.peak > impossible_skin || (skin.contrast > marked_skin && excess > excess_with_skin);

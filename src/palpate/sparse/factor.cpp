@@ -6,17 +6,18 @@
 #include <vector>
 
 #include "palpate/core/vectorize.h"
+#include "palpate/sparse/workspace.h"
 
 namespace palpate::sparse {
 namespace {
 
 struct FrontMatrix {
-  explicit FrontMatrix(int size)
-      : storage(allocate(padded(size) * size)), block{storage.get(), padded(size)} {}
+  FrontMatrix(Workspace& workspace, int size)
+      : storage(workspace.borrow(padded(size) * size)), block{storage.get(), padded(size)} {}
   /// Columns start on a cache line, and never a power of two apart, which would crowd one set of the cache.
   static std::ptrdiff_t padded(int size) { return (size + 7) / 8 * 8 | 8; }
 
-  Buffer storage;
+  Workspace::Loan storage;
   Block block;
 };
 
@@ -53,15 +54,16 @@ PALPATE_VECTORIZED void add_child(const Front& child, Block from, Block to) {
 
 class Elimination {
  public:
-  Elimination(const Pattern& pattern, const Factor::Fill& fill, bool definite, double* panels)
-      : pattern_(pattern), fill_(fill), definite_(definite), panels_(panels) {}
+  Elimination(const Pattern& pattern, const Factor::Fill& fill, bool definite, double* panels,
+              Workspace& workspace)
+      : pattern_(pattern), fill_(fill), definite_(definite), panels_(panels), workspace_(workspace) {}
 
   std::optional<FrontMatrix> eliminate(const Front& front) const {
     std::array<std::optional<FrontMatrix>, 2> children;
     pattern_.for_children(
         front, [&](std::size_t i) { children[i] = eliminate(pattern_.fronts()[front.children[i]]); });
 
-    FrontMatrix result(front.size);
+    FrontMatrix result(workspace_, front.size);
     const Block matrix = result.block;
     // The product also writes just above the diagonal, where stale numbers could be slow subnormals.
     for (int j = 0; j < front.size; ++j)
@@ -107,6 +109,7 @@ class Elimination {
   const Factor::Fill& fill_;
   bool definite_;
   double* panels_;
+  Workspace& workspace_;
 };
 
 /// With Z the inverse on a panel's later rows: Z₁₂ = -Lᵀ Z and Z₁₁ = D⁻¹ - Z₁₂ L.
@@ -123,8 +126,8 @@ void extend_inverse(View stored, int width, int below, Block inverse) {
 }
 
 void visit_front(const Pattern& pattern, const Front& front, double* panels, Block parent,
-                 const Factor::Visit& visit) {
-  const FrontMatrix matrix(front.size);
+                 Workspace& workspace, const Factor::Visit& visit) {
+  const FrontMatrix matrix(workspace, front.size);
   const Block inverse = matrix.block;
   for (const Front::Run& columns : front.runs) {
     for (int j = 0; j < columns.length; ++j) {
@@ -148,21 +151,23 @@ void visit_front(const Pattern& pattern, const Front& front, double* panels, Blo
     visit(clique.index, values);
   });
   pattern.for_children(front, [&](std::size_t i) {
-    visit_front(pattern, pattern.fronts()[front.children[i]], panels, inverse, visit);
+    visit_front(pattern, pattern.fronts()[front.children[i]], panels, inverse, workspace, visit);
   });
 }
 
 }  // namespace
 
 Factor::Factor(std::shared_ptr<const Pattern> pattern)
-    : pattern_(std::move(pattern)), panels_(allocate(pattern_->storage())) {}
+    : pattern_(std::move(pattern)), panels_(allocate(pattern_->storage())), workspace_(Workspace::shared()) {}
 
 bool Factor::factorize(const Fill& fill, bool definite) {
-  return Elimination(*pattern_, fill, definite, panels_.get()).eliminate(pattern_->root()).has_value();
+  return Elimination(*pattern_, fill, definite, panels_.get(), *workspace_)
+      .eliminate(pattern_->root())
+      .has_value();
 }
 
 void Factor::visit_inverse(const Visit& visit) const {
-  visit_front(*pattern_, pattern_->root(), panels_.get(), {}, visit);
+  visit_front(*pattern_, pattern_->root(), panels_.get(), {}, *workspace_, visit);
 }
 
 }  // namespace palpate::sparse

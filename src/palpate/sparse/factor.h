@@ -9,6 +9,8 @@
 
 namespace palpate::sparse {
 
+class Workspace;
+
 /// A multifrontal L D Lᵀ factorisation of a symmetric matrix, with D in dense blocks. Unlike a Cholesky
 /// library it takes the saddle-point systems of the inverse problem, and gives the entries of the inverse
 /// that intervals need. Results do not depend on the thread count.
@@ -36,6 +38,7 @@ class Factor {
   std::shared_ptr<const Pattern> pattern_;
   /// Each panel holds the inverse of its block of D, above its columns of L.
   Buffer panels_;
+  std::shared_ptr<Workspace> workspace_;
 };
 
 }  // namespace palpate::sparse

@@ -4,6 +4,7 @@
 
 #include "palpate/core/vectorize.h"
 #include "palpate/sparse/factor.h"
+#include "palpate/sparse/workspace.h"
 
 namespace palpate::sparse {
 namespace {
@@ -46,12 +47,12 @@ PALPATE_VECTORIZED void backward_one(const double* stored, int width, int height
 /// Each front has rows of its own, so subtrees never write to the same place.
 class Substitution {
  public:
-  Substitution(const Pattern& pattern, const double* panels, std::span<double> values)
+  Substitution(const Pattern& pattern, const double* panels, std::span<double> values, Workspace& workspace)
       : pattern_(pattern),
         panels_(panels),
         values_{values.data(), pattern.size()},
         sides_(static_cast<int>(values.size() / pattern.size())),
-        rows_(allocate(pattern.total_rows() * sides_)) {}
+        rows_(workspace.borrow(pattern.total_rows() * sides_)) {}
 
   void forward(const Front& front) const {
     pattern_.for_children(front, [&](std::size_t i) { forward(pattern_.fronts()[front.children[i]]); });
@@ -125,14 +126,14 @@ class Substitution {
   const double* panels_;
   Block values_;
   int sides_;
-  Buffer rows_;
+  Workspace::Loan rows_;
 };
 
 }  // namespace
 
 void Factor::solve(std::span<double> values) const {
   if (values.empty()) return;
-  const Substitution substitution(*pattern_, panels_.get(), values);
+  const Substitution substitution(*pattern_, panels_.get(), values, *workspace_);
   substitution.forward(pattern_->root());
   substitution.backward(pattern_->root());
 }

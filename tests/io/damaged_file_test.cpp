@@ -1,4 +1,4 @@
-// What fuzzing found, each in the least input that shows it.
+// Faults that fuzzing and real files showed, each in the least input that shows it.
 #include "io/echo_study.h"
 #include "palpate/io/mesh_file.h"
 #include "palpate/io/npz.h"
@@ -36,6 +36,11 @@ TEST_F(DamagedFile, AShapeOfOneAxisIsNoDamage) {
 TEST_F(DamagedFile, AVersion4ArrayWhoseNameClaimsGigabytes) {
   write("f.mat", bytes_of<std::uint32_t>({0, 1, 1, 0, 2'000'000'000}) + std::string(200, 'x'));
   EXPECT_REFUSED(read("data = 'f.mat'"), "damaged");
+}
+
+TEST_F(DamagedFile, ParametricNodesAreNamedAsTheCause) {
+  EXPECT_REFUSED(parse_mesh("f.msh", "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$ParametricNodes\n"),
+                 "SaveParametric");
 }
 
 TEST_F(DamagedFile, AVtuWhoseSizesMayBeNegative) {

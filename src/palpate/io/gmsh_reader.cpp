@@ -127,6 +127,8 @@ class Reader {
     read_format();
     for (std::string_view name = cursor_.word(); !name.empty(); name = cursor_.word()) {
       if (!name.starts_with('$')) continue;
+      if (name == "$ParametricNodes")
+        throw InputError("has parametric nodes; save it as version 4.1, or with Mesh.SaveParametric = 0");
       const std::string end = fmt::format("$End{}", name.substr(1));
       if (name != "$Nodes" && name != "$Elements") {
         cursor_.skip_past(end);

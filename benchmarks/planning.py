@@ -75,7 +75,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--volumes", type=int, default=6)
     with scratch_folder() as scratch:
-        volumes = [compare(seed, scratch / str(seed)) for seed in range(100, 100 + parser.parse_args().volumes)]
+        volumes = [compare(seed, scratch / str(seed)) for seed in range(200, 200 + parser.parse_args().volumes)]
     print_head("Planes", "Mean error", "Best in", "Points in interval", "In lesions")
     winners = [min(volume, key=volume.__getitem__) for volume in volumes]
     for name in volumes[0]:

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "palpate/inverse/predict.h"
@@ -35,6 +36,21 @@ TEST(Box, APunchBetweenTheLinesKeepsItsStiffness) {
   for (const double width : {4.9, 5.3, 5.7}) {
     const Probe probe{{8, 7}, {12, width}};
     EXPECT_NEAR(force_on(aligned, probe) / force_on(probe, probe), 1, 0.025) << width;
+  }
+}
+
+TEST(Box, LinesLieOnImagePlanesAndSpanTheBody) {
+  const Body body{.size = {30, 40, 20}, .model = material::StressState::solid};
+  for (const auto& planes : {std::vector{11.1, 17.3, 31.7}, {0.0, 40.0}, {5.0, 20.0, 34.6}}) {
+    std::vector<Probe> probes;
+    probes.reserve(planes.size());
+    for (const double y : planes) probes.push_back({{15, y}, {20, 10}});
+    const std::vector<double> lines =
+        box_lines(body, probes, 2, Extent{{5, planes.front(), 0}, {25, planes.back(), 20}})[1];
+    EXPECT_EQ(lines.front(), 0);
+    EXPECT_EQ(lines.back(), 40);
+    for (std::size_t i = 1; i < lines.size(); ++i) EXPECT_GE(lines[i] - lines[i - 1], 0.9);
+    for (const double y : planes) EXPECT_EQ(std::ranges::count(lines, y), 1) << y;
   }
 }
 

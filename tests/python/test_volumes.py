@@ -45,6 +45,7 @@ def test_a_ball_is_found_and_its_model_reloads(palpate, tmp_path, presses, metho
     maps = np.load(tmp_path / "fit" / "maps.npz")
     assert at(maps, "youngs_modulus", 15, 15, 12) == pytest.approx(25, rel=0.2)
     assert at(maps, "youngs_modulus", 5, 15, 19) == pytest.approx(10, rel=0.06)
+    assert np.isfinite(maps["youngs_modulus"]).any(axis=(0, 2)).all()
 
     palpate(
         "reconstruct", study, "--out", tmp_path / "again", *COARSE, "--material", tmp_path / "fit" / "material.json"

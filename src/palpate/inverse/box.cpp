@@ -46,6 +46,32 @@ std::vector<double> axis_lines(double length, double cell_size, double low, doub
   return lines;
 }
 
+/// Lines on the image planes, where a plane in the middle of a cell would miss the curve of the displacement,
+/// and on the outermost of `low`, `high` and the body's faces; even between those and graded beyond.
+std::vector<double> lines_on_planes(double length, double cell_size, double low, double high,
+                                    std::span<const Probe> probes) {
+  std::vector<double> anchors;
+  anchors.reserve(probes.size() + 1);
+  for (const Probe& probe : probes) anchors.push_back(probe.center[1]);
+  std::ranges::sort(anchors);
+  low = low < cell_size / 2 ? 0 : low;
+  high = high > length - cell_size / 2 ? length : high;
+  std::erase_if(anchors, [&](double anchor) { return anchor > high - cell_size / 2; });
+  anchors.push_back(high);
+
+  std::vector<double> lines = graded_lines(low, 0, cell_size / growth);
+  std::ranges::reverse(lines);
+  lines.push_back(low);
+  for (const double anchor : anchors) {
+    const double start = lines.back();
+    if (anchor < high && anchor - start < cell_size / 2) continue;
+    const int cells = std::max(1, static_cast<int>(std::ceil((anchor - start) / cell_size - 0.15)));
+    for (int i = 1; i <= cells; ++i) lines.push_back(std::lerp(start, anchor, 1.0 * i / cells));
+  }
+  for (const double line : graded_lines(high, length, cell_size / growth)) lines.push_back(line);
+  return lines;
+}
+
 /// The nodes of the top face that a probe holds.
 struct Footprint {
   std::vector<bool> touched;
@@ -121,6 +147,15 @@ fem::Axes box_lines(const Body& body, std::span<const Probe> probes, double cell
     for (const double edge : wanted) {
       low = std::min(low, edge);
       high = std::max(high, edge);
+    }
+    const auto is_elsewhere = [&](const Probe& probe) { return probe.center[1] != probes[0].center[1]; };
+    if (view && axis == 1 && !is_depth && std::ranges::any_of(probes, is_elsewhere)) {
+      for (const Probe& probe : probes) {
+        if (probe.center[1] <= probe.width[1] / 2) low = 0;
+        if (probe.center[1] >= length - probe.width[1] / 2) high = length;
+      }
+      axes.push_back(lines_on_planes(length, cell_size, low, high, probes));
+      continue;
     }
     if (!is_depth && body.base == Contact::sliding) wanted.push_back(length / 2);
 

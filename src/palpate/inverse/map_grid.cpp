@@ -14,7 +14,10 @@ MapGrid::MapGrid(const Problem& problem, bool plane_only) {
   // Between and beside image planes, more is mapped than was measured.
   for (int cell = 0; problem.lines.size() == 3 && cell < mesh.cell_count(); ++cell) {
     if (!problem.seen[cell]) continue;
-    for (const int node : mesh.cell(cell)) view.include({view.low[0], mesh.nodes[node][1], view.low[2]});
+    // A quarter of a cell in from its faces, so that the outermost points are inside it.
+    const double center = mesh.center(cell)[1];
+    const double reach = std::abs(mesh.nodes[mesh.cell(cell)[0]][1] - center) - problem.cell_size / 4;
+    for (const double y : {center - reach, center + reach}) view.include({view.low[0], y, view.low[2]});
   }
   const bool flat = plane_only && is_one_plane(problem);
   for (int axis = 0; axis < mesh.dimension(); axis += flat ? 2 : 1) {

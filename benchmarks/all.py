@@ -3,6 +3,7 @@
 
 import argparse
 import os
+import re
 import subprocess
 import sys
 import time
@@ -23,7 +24,7 @@ CHECKS = [
     "test_cohort.py::test_every_result_arrives_once_though_a_worker_is_killed",
 ]
 
-# What is timed comes first, so that the machine need be quiet only until `meshes` ends.
+# What is timed comes first, so that the machine need be quiet only until `two-maps` ends.
 PARTS = {
     "studies": "studies.py",
     "baseline": "imaging_speed.py baseline",
@@ -40,7 +41,9 @@ PARTS = {
     "commands": "commands.py",
     "review": "review.py",
     "scaling": "imaging_speed.py scaling",
-    "meshes": "meshes.py",
+    "plates": "meshes.py --case plates",
+    "two-maps": "meshes.py --case two-maps",
+    "bar": "meshes.py --case bar",
     "yield": "yield_accuracy.py",
     "real-tensile": "real_tensile.py",
     "real-echoes": "real_echoes.py",
@@ -79,14 +82,33 @@ def run_part(name: str, out: Path) -> bool:
     return process.returncode == 0
 
 
+def write_docs(name: str, out: Path) -> None:
+    """The paragraph under the line `<!-- name 2 -->` becomes the second one that the part printed."""
+    printed = (out / f"{name}.md").read_text()
+    if "is not set" in printed:
+        return
+    paragraphs = printed.strip().split("\n\n")
+    marked = re.compile(rf"^(<!-- {name} (\d+) -->\n\n)(?:.+\n)+", re.MULTILINE)
+    for page in (ROOT / "docs").glob("*.md"):
+        text = page.read_text()
+        if marked.search(text):
+            page.write_text(marked.sub(lambda match: f"{match[1]}{paragraphs[int(match[2]) - 1]}\n", text))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--skip", nargs="+", choices=PARTS, default=[], metavar="PART")
     parser.add_argument("--out", type=Path, default=ROOT / "build" / "benchmarks", help="a file for each part")
+    parser.add_argument("--write-docs", action="store_true", help="put the new tables into the docs")
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
-    failed = [name for name in options.only if name not in options.skip and not run_part(name, options.out)]
+    failed = []
+    for name in (name for name in options.only if name not in options.skip):
+        if not run_part(name, options.out):
+            failed.append(name)
+        elif options.write_docs:
+            write_docs(name, options.out)
     sys.exit(f"failed: {' '.join(failed)}" if failed else 0)
 
 

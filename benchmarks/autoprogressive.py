@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from harness import print_head, print_row, reference_folder, report_data, run, scratch_folder
-from studies import errors
+from studies import ERRORS, errors, print_costs
 
 NETWORKS = ("--method", "autoprogressive")
 VARIED = ["phantoms/inclusions", "phantoms/smooth"]
@@ -40,10 +40,12 @@ def main() -> None:
     if not (reference := reference_folder()):
         return
     with scratch_folder() as scratch:
-        print_head("Study", "Time (s)", "Memory (MB)", "Errors: mean, worst region, inside lesions")
+        print_head("Study", ERRORS)
+        usages = {}
         for name in names:
-            usage = run("reconstruct", reference / name / "study.toml", "--out", scratch / name, *NETWORKS)
-            print_row(name, f"{usage.seconds:.2f}", f"{usage.megabytes:.0f}", errors(reference / name, scratch / name))
+            usages[name] = run("reconstruct", reference / name / "study.toml", "--out", scratch / name, *NETWORKS)
+            print_row(name, errors(reference / name, scratch / name))
+        print_costs(usages)
         changes = ["Largest change of the map: pretrained 10 times too soft", "Too stiff", "From material.json alone"]
         print_head("Study", *changes, "Its axial miss in µm (as trained)", "Errors with `--plain-loop`")
         for name in sorted(set(VARIED) & set(names)):

@@ -15,14 +15,14 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
-from forward_case import LESION, LESION_MODULUS, MODULUS, PROBE, SIDE, TRAVEL, Case, Request
+from forward_case import LESION, LESION_MODULUS, MODULUS, NOT_CONVERGED, PROBE, SIDE, TRAVEL, Case, Request
 from harness import BENCHMARKS, CORES, fastest, measure, peer_python, print_head, print_row, run, scratch_folder
 from phantoms import Table, write_scene
 from scipy.spatial import KDTree
 
 SOLVERS = {"DOLFINx": ["GAMG", "MUMPS", "CHOLMOD", "Hypre", "ICC", "Jacobi"], "torch-fem": ["AMG", "direct", "Jacobi"]}
-# Those that win some case under --all-solvers on two cores.
-USUAL_BEST = {"DOLFINx": ["GAMG", "Jacobi"], "torch-fem": ["AMG"]}
+# The others were slower wherever they were tried.
+USUAL_BEST = {"DOLFINx": ["GAMG", "Jacobi", "ICC"], "torch-fem": ["AMG"]}
 LONGEST_SECONDS = 600.0
 
 
@@ -53,7 +53,7 @@ def scene(case: Case) -> Table:
 
 
 def run_peer(peer: str, python: Path, request: Request, folder: Path) -> Answer | None:
-    """Nothing if its time ran out."""
+    """Nothing if its time ran out, or if it did not converge."""
     ranks = CORES if peer == "DOLFINx" and request.solver != "CHOLMOD" else 1
     launcher = [python.with_name("mpiexec"), "-n", ranks] if ranks > 1 else []
     script = BENCHMARKS / f"forward_{peer.lower().replace('-', '_')}.py"
@@ -61,7 +61,7 @@ def run_peer(peer: str, python: Path, request: Request, folder: Path) -> Answer 
     try:
         usage = measure(*launcher, python, script, json.dumps(asdict(request)), environment=threads)
     except subprocess.CalledProcessError as error:
-        if error.returncode % 128 == signal.SIGALRM:
+        if error.returncode % 128 in (signal.SIGALRM, NOT_CONVERGED):
             return None
         raise
     theirs, ours = np.load(request.out), np.load(folder / "press.npz")
@@ -88,7 +88,9 @@ def compare(case: Case, pythons: dict[str, Path], all_solvers: bool, folder: Pat
             answer = run_peer(peer, python, Request(case, solver, limit, str(folder / "peer.npz")), folder)
             if answer and answer.seconds < limit:
                 best, winner, limit = answer, answer, answer.seconds
-        cells.append(f"{best.seconds:.2f} s, {best.megabytes:.0f} MB ({best.solver})" if best else "slower")
+        cells.append(
+            f"{best.seconds:.2f} s, {best.megabytes:.0f} MB ({best.solver})" if best else f"No answer in {limit:.2f} s"
+        )
     if winner:
         differences = f"{winner.force_difference:.0e}, {winner.displacement_difference:.0e}"
         cells += [f"{winner.seconds / ours.seconds:.1f}", differences]

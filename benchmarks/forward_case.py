@@ -16,6 +16,8 @@ SIDE, PROBE, TRAVEL = 40.0, (24.0, 12.0), 2.0
 MODULUS, LESION_MODULUS, LESION = 10.0, 40.0, ((10.0, 16.0, 10.0), (22.0, 28.0, 22.0))
 # On the residual, against the first one. A Newton step's own system is solved only as far as STEP_TOLERANCE.
 TOLERANCE, STEP_TOLERANCE = 1e-8, 1e-2
+# A peer's exit status.
+NOT_CONVERGED = 3
 
 
 @dataclass

@@ -11,7 +11,7 @@ import numpy as np
 import ufl
 from dolfinx import fem, mesh
 from dolfinx.fem import petsc
-from forward_case import SIDE, STEP_TOLERANCE, TOLERANCE, TRAVEL, Request, on_base, under_probe
+from forward_case import NOT_CONVERGED, SIDE, STEP_TOLERANCE, TOLERANCE, TRAVEL, Request, on_base, under_probe
 from mpi4py import MPI
 from petsc4py import PETSc
 
@@ -120,7 +120,7 @@ class Block:
             forces, force = self.out_of_balance(False)
             if forces.norm() <= enough:
                 return float(WORLD.allreduce(force))
-        raise RuntimeError("Newton's method did not converge")
+        raise SystemExit(NOT_CONVERGED)
 
 
 def main() -> None:

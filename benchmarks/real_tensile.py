@@ -13,10 +13,11 @@ from harness import print_head, print_row, reference_folder, run, scratch_folder
 
 def fitted_laws(folder: Path, out: Path) -> None:
     print_head("Data", "Chosen law", "R² of each test")
-    for name, inputs in {
+    sources: dict[str, list[object]] = {
         "Treloar": [*sorted(folder.glob("treloar_*.csv")), "--stress-unit", "MPa"],
         "Brain": [folder / "brain.xlsx"],
-    }.items():
+    }
+    for name, inputs in sources.items():
         run("fit", *inputs, "--out", out)
         stored = json.loads((out / "material.json").read_text())
         for tissue in stored.get("tissues") or [stored]:

@@ -11,9 +11,10 @@ import tomllib
 from pathlib import Path
 
 import numpy as np
-from harness import print_head, print_row, reference_folder, run, score, scratch_folder
+from harness import Usage, print_head, print_row, reference_folder, run, score, scratch_folder
 from phantoms import STANDARD_KINDS, on_truth, toml_text
 
+ERRORS = "Errors: mean, worst region, inside lesions"
 ONE_PLANE = "phantoms/volume, plane4.npz alone"
 STUDIES = [
     *(f"phantoms/{name}" for name in (*STANDARD_KINDS, "rf", "nonlinear", "viscoelastic", "volume")),
@@ -53,22 +54,30 @@ def named_laws(out: Path) -> str:
     return f"{len(tissues)} tissues: " + "; ".join(names)
 
 
+def print_costs(usages: dict[str, Usage]) -> None:
+    print_head("Study", "Time (s)", "Memory (MB)")
+    for name, usage in usages.items():
+        print_row(name, f"{usage.seconds:.2f}", f"{usage.megabytes:.0f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", default=STUDIES)
     names = parser.parse_args().studies
     if not (reference := reference_folder()):
         return
-    print_head("Study", "Time (s)", "Memory (MB)", "Errors: mean, worst region, inside lesions")
+    print_head("Study", ERRORS)
+    usages = {}
     for name in names:
         with scratch_folder() as scratch:
             study, out = reference / name.split(",")[0], scratch / "out"
             given = one_plane(study, scratch / "plane") if name == ONE_PLANE else study
-            usage = run("reconstruct", given / "study.toml", "--out", out)
+            usages[name] = run("reconstruct", given / "study.toml", "--out", out)
             found = background(study, out) if name == ONE_PLANE else errors(study, out)
             if name == "phantoms/nonlinear":
                 found += f"; {named_laws(out)}"
-            print_row(name, f"{usage.seconds:.2f}", f"{usage.megabytes:.0f}", found)
+            print_row(name, found)
+    print_costs(usages)
 
 
 if __name__ == "__main__":

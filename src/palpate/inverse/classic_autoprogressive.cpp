@@ -74,6 +74,8 @@ class Learner {
 
   const std::vector<Material>& networks() const { return networks_.kinds; }
   const std::vector<Iteration>& history() const { return history_; }
+  /// Whether a pass from those networks hardly changes their moduli.
+  bool has_settled() const { return has_settled_; }
 
  private:
   void vary(Role role) {
@@ -121,9 +123,11 @@ class Learner {
       try {
         const std::vector<TrainingPairs> pairs = loop.solve(networks_, loads_);
         idle = loop.misfit() < (1 - least_gain) * least ? 0 : idle + 1;
-        if (loop.misfit() < least) std::tie(least, best) = std::pair(loop.misfit(), networks_.kinds);
+        const bool is_best = loop.misfit() < least;
+        if (is_best) std::tie(least, best) = std::pair(loop.misfit(), networks_.kinds);
         train(loop, pairs, false);
-        leap.consider(networks_.kinds);
+        if (is_best) has_settled_ = history_.back().change < 0.01;
+        leap.consider(loop.misfit(), networks_.kinds);
       } catch (const ConvergenceError&) {
         if (count == 0) throw;
         break;
@@ -140,6 +144,7 @@ class Learner {
   /// The weights that are trained besides the moduli.
   std::vector<std::size_t> shape_;
   std::vector<Iteration> history_;
+  bool has_settled_ = false;
 };
 
 /// The judge's intervals, stretched so that they reach as far round these laws' moduli.
@@ -178,7 +183,7 @@ Reconstruction learn_uniform_law(const Study& study, const std::vector<Noise>& n
       describe_laws(study, laws, *start_fit(problem, laws.on_cells()), intervals_of(laws, judge));
   result.method = Method::autoprogressive;
   result.history = learner.history();
-  result.converged = result.history.back().change < 0.01;
+  result.converged = learner.has_settled();
   result.warnings = judge.warnings;
   return result;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "palpate/material/material.h"
@@ -14,11 +15,19 @@ class Leap {
   /// The strain reached says how large a change of each weight matters.
   explicit Leap(double strain) : strain_(strain) {}
 
-  /// After each pass. May move the networks' weights, within their bounds.
-  void consider(std::vector<material::Material>& networks);
+  /// After each pass, whose force solve had this misfit. May move the networks' weights within their bounds, or take back a leap that made the misfit much worse.
+  void consider(double misfit, std::vector<material::Material>& networks);
 
  private:
+  /// How many times over to repeat the last pass.
+  double repeats(std::span<const double> units) const;
+
   double strain_;
+  /// The longest leap, in changes that matter.
+  double longest_ = 0.2;
+  /// From before a leap that has yet to prove itself; else empty.
+  std::vector<material::Material> origin_;
+  double origin_misfit_ = 0;
   /// The weights of all networks after each pass since the last leap.
   std::vector<std::vector<double>> passes_;
 };

@@ -11,7 +11,7 @@ namespace {
 
 // A cell's springs against its own stiffness.
 constexpr double starting_firmness = 3;
-constexpr double final_firmness = 0.05;
+constexpr double final_firmness = 0.5;
 
 constexpr int most_attempts = 4;
 constexpr std::size_t steps_if_repeated = 4;

@@ -86,12 +86,13 @@ std::vector<double> Fit::newton_direction() {
 }
 
 std::vector<double> Fit::solve_hessian(std::vector<double> right_side) const {
-  // The factor holds few of a specimen's load cases, and is blind to what only the others show. Those
-  // directions converge last, and an iteration costs far less than a further step.
-  const bool is_specimen = problem_->lines.empty();
+  // The factor holds few of a specimen's load cases, and is blind to what only the others show. One such
+  // direction can make up nearly all of the first residual, and an iteration costs far less than a further
+  // step.
+  const double tolerance = problem_->lines.empty() ? 1e-4 : 0.05;
   return conjugate_gradients([&](auto vector) { return hessian_product(vector); },
                              [&](auto vector) { return curvature_->solve(vector); }, std::move(right_side),
-                             is_specimen ? 0.01 : 0.05, is_specimen ? 40 : 30);
+                             tolerance, 30);
 }
 
 bool Fit::try_values(std::vector<double> values) {

@@ -37,6 +37,14 @@ def four_tissues(seed: int, spacing: float) -> Table:
     }
 
 
+def quadratic_tissues(seed: int, spacing: float) -> Table:
+    """The same, with two inclusions of Yeoh's law, which a network of one unit only comes near."""
+    scene = four_tissues(seed, spacing)
+    for tissue, c20 in zip(scene["region"], (10.0, 25.0), strict=False):
+        tissue |= {"law": "yeoh", "parameters": {"c10": 1.0, "c20": c20, "c30": 0.0}}
+    return scene
+
+
 def relaxing_tissues(seed: int, spacing: float) -> Table:
     """The same, pressed in half a second and held, with a relaxation of its own in each tissue."""
     scene = four_tissues(seed, spacing)
@@ -74,13 +82,13 @@ def map_errors(folder: Path, out: Path) -> str:
     return " | ".join(cells)
 
 
-def named_laws(folder: Path, out: Path) -> str:
+def named_laws(scene: Table, folder: Path, out: Path) -> str:
     """The number of tissues found, and the true laws that were not named."""
     truth, maps = dict(np.load(folder / "truth.npz")), dict(np.load(out / "maps.npz"))
     tissues = json.loads((out / "material.json").read_text())["tissues"]
     labels = on_truth(maps, truth, "tissue")
     missed = []
-    for region, law in enumerate(LAWS):
+    for region, law in enumerate(own["law"] for own in [scene["material"], *scene["region"]]):
         tissue = tissues[int(np.median(labels[truth["region"] == region]))]
         if law not in [named["law"] for named in tissue.get("alternatives", [])]:
             missed.append(law)
@@ -89,10 +97,12 @@ def named_laws(folder: Path, out: Path) -> str:
 
 def draws(scene_of: Callable[[int, float], Table], seeds: range, spacing: float, scratch: Path) -> None:
     for seed in seeds:
-        folder = simulate(scene_of(seed, spacing), scratch / f"{scene_of.__name__}-{seed}")
+        scene = scene_of(seed, spacing)
+        folder = simulate(scene, scratch / f"{scene_of.__name__}-{seed}")
         out = folder / "maps"
         solved = reconstruct(folder / "study.toml", out)
-        print(f"| {seed} |", f"{map_errors(folder, out)} | {named_laws(folder, out)}" if solved else "no map", "|")
+        found = f"{map_errors(folder, out)} | {named_laws(scene, folder, out)}" if solved else "no map"
+        print(f"| {seed} | {found} |")
 
 
 def assumed_laws(seed: int, spacing: float, scratch: Path) -> None:
@@ -133,7 +143,7 @@ def held_out_steps(seed: int, spacing: float, scratch: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parts", nargs="+", choices=["draws", "assumed", "held-out", "both"])
+    parser.add_argument("--parts", nargs="+", choices=["draws", "assumed", "held-out", "both", "quadratic"])
     parser.add_argument("--draws", type=int, default=3)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--spacing", type=float, default=0.5, help="of the measurements, in mm")
@@ -146,6 +156,7 @@ def main() -> None:
             "assumed": lambda: assumed_laws(given.seed, given.spacing, scratch),
             "held-out": lambda: held_out_steps(given.seed, given.spacing, scratch),
             "both": lambda: draws(relaxing_tissues, seeds[:1], given.spacing, scratch),
+            "quadratic": lambda: draws(quadratic_tissues, seeds[:1], given.spacing, scratch),
         }
         for name in given.parts or parts:
             print(f"{name} (errors: mean, worst region, inside inclusions)", flush=True)

@@ -15,7 +15,8 @@ class Leap {
   /// The strain reached says how large a change of each weight matters.
   explicit Leap(double strain) : strain_(strain) {}
 
-  /// After each pass, whose force solve had this misfit. May move the networks' weights within their bounds, or take back a leap that made the misfit much worse.
+  /// After each pass, whose force solve had this misfit. May move the networks' weights within their bounds,
+  /// or take back a leap that made the misfit much worse.
   void consider(double misfit, std::vector<material::Material>& networks);
 
  private:

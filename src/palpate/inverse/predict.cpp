@@ -125,8 +125,8 @@ Prediction predict(const Body& body, const fem::Axes& lines, const fem::Material
 }
 
 double prediction_bytes(const Body& body, double cell_size, Kinds kinds, bool finite_strain) {
-  std::vector<double> sides;
-  for (const double length : body.size) sides.push_back(std::max(2.0, std::round(length / cell_size)) + 1);
+  std::vector<double> sides(body.size.begin(), body.size.end());
+  for (double& side : sides) side = std::max(2.0, std::round(side / cell_size)) + 1;
   return bytes_needed(sides, kinds, {body.model, finite_strain},
                       suits_multigrid(sides, kinds, finite_strain));
 }

@@ -76,7 +76,7 @@ Skin find_skin(const Fit& fit) {
   for (const auto& [outer, inner] : {std::array{top, top + 3}, {bottom, bottom - 3}}) {
     std::vector<double> values;
     std::vector<double> further_in;
-    std::vector<double> contrasts;
+
     for (std::size_t cell = 0; cell < cells; ++cell) {
       if (!problem.seen[outer * cells + cell]) continue;
       values.push_back(fit.values()[fit.unknowns().index(0, outer * cells + cell)]);
@@ -84,8 +84,9 @@ Skin find_skin(const Fit& fit) {
     }
     // A lesion further in is no skin.
     const double usual = signal::median(further_in);
+    std::vector<double> contrasts(values.size());
     for (std::size_t i = 0; i < values.size(); ++i)
-      contrasts.push_back(std::min(std::abs(values[i] - further_in[i]), std::abs(values[i] - usual)));
+      contrasts[i] = std::min(std::abs(values[i] - further_in[i]), std::abs(values[i] - usual));
     const double level = signal::median(values);
     for (double& value : values) value = std::abs(value - level);
     skin = {std::max(skin.contrast, signal::mean(contrasts)),

@@ -227,6 +227,8 @@ Solid solid_of(const Problem& problem, const Unknowns& unknowns, std::span<const
       const double value = values[unknowns.index(v, cell)];
       level.weights.push_back(variable.parameter == Variable::stiffness ? value : variable.property(value));
     }
+    if (level.interpolated && variable.parameter == Variable::stiffness)
+      level.weights = sharpened(problem.links, level.weights);
     Field& field = variable.parameter == Variable::stiffness ? solid.log_stiffness
                                                              : solid.parameter_fields[variable.parameter];
     field.levels.push_back(problem.lines.empty() ? level_of_cells(problem, level.weights) : std::move(level));

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <tuple>
+#include <utility>
 
 namespace palpate::inverse {
 
@@ -79,6 +80,21 @@ std::vector<double> smoothed(const std::vector<Link>& links, std::vector<double>
     }
   }
   return values;
+}
+
+std::vector<double> sharpened(const std::vector<Link>& links, const std::vector<double>& values) {
+  std::vector<double> least = values;
+  std::vector<double> most = values;
+  for (const Link& link : links) {
+    for (const auto& [own, other] : {std::pair(link.first, link.second), {link.second, link.first}}) {
+      least[own] = std::min(least[own], values[other]);
+      most[own] = std::max(most[own], values[other]);
+    }
+  }
+  std::vector<double> result = smoothed(links, values, 1);
+  for (std::size_t i = 0; i < result.size(); ++i)
+    result[i] = (values[i] + std::clamp(2 * values[i] - result[i], least[i], most[i])) / 2;
+  return result;
 }
 
 }  // namespace palpate::inverse

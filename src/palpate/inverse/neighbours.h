@@ -32,4 +32,9 @@ std::vector<double> roughness(const std::vector<Link>& links, std::span<const do
 /// Values of the parts after they have diffused along the links; each pass spreads them by half a cell.
 std::vector<double> smoothed(const std::vector<Link>& links, std::vector<double> values, int passes);
 
+/// Interpolating between the cells' centres blurs as one pass of `smoothed` does. This undoes half of that in
+/// advance, and never leaves the range of a cell's neighbours. Undoing all would show the fit's own
+/// staircase.
+std::vector<double> sharpened(const std::vector<Link>& links, const std::vector<double>& values);
+
 }  // namespace palpate::inverse

@@ -8,7 +8,9 @@
 namespace palpate::inverse {
 namespace {
 
-constexpr double planning_cells = 1700;
+// In 2-D every node may be measured, so the work goes by the cube of these.
+constexpr double planning_cells_in_2d = 700;
+constexpr double planning_cells_in_3d = 1700;
 
 /// Even shifts along one axis that keep the probe and its view on the body, and move by at least a fortieth
 /// of it.
@@ -52,7 +54,8 @@ Study with_candidates(Study study) {
 double planning_cell_size(const Study& study) {
   double size = 1;
   for (const double length : study.body->size) size *= length;
-  return std::pow(size / planning_cells, 1.0 / study.body->dimension());
+  return study.body->dimension() == 2 ? std::sqrt(size / planning_cells_in_2d)
+                                      : std::cbrt(size / planning_cells_in_3d);
 }
 
 }  // namespace palpate::inverse

@@ -12,8 +12,8 @@ namespace palpate::sparse {
 namespace {
 
 struct FrontMatrix {
-  FrontMatrix(Workspace& workspace, int size)
-      : storage(workspace.borrow(padded(size) * size)), block{storage.get(), padded(size)} {}
+  FrontMatrix(Workspace& workspace, int size, bool is_triangular)
+      : storage(workspace.borrow(padded(size) * size, is_triangular)), block{storage.get(), padded(size)} {}
   /// Columns start on a cache line, and never a power of two apart, which would crowd one set of the cache.
   static std::ptrdiff_t padded(int size) { return (size + 7) / 8 * 8 | 8; }
 
@@ -63,7 +63,7 @@ class Elimination {
     pattern_.for_children(
         front, [&](std::size_t i) { children[i] = eliminate(pattern_.fronts()[front.children[i]]); });
 
-    FrontMatrix result(workspace_, front.size);
+    FrontMatrix result(workspace_, front.size, true);
     const Block matrix = result.block;
     // The product also writes just above the diagonal, where stale numbers could be slow subnormals.
     for (int j = 0; j < front.size; ++j)
@@ -127,7 +127,7 @@ void extend_inverse(View stored, int width, int below, Block inverse) {
 
 void visit_front(const Pattern& pattern, const Front& front, double* panels, Block parent,
                  Workspace& workspace, const Factor::Visit& visit) {
-  const FrontMatrix matrix(workspace, front.size);
+  const FrontMatrix matrix(workspace, front.size, false);
   const Block inverse = matrix.block;
   for (const Front::Run& columns : front.runs) {
     for (int j = 0; j < columns.length; ++j) {

@@ -23,8 +23,9 @@ class Workspace {
   };
   using Loan = std::unique_ptr<double[], Return>;
 
-  /// As `allocate`. Callable from any thread.
-  Loan borrow(std::size_t count);
+  /// As `allocate`. The unused half of a matrix that `is_triangular` takes no memory. Callable from any
+  /// thread.
+  Loan borrow(std::size_t count, bool is_triangular = false);
 
  private:
   std::mutex mutex_;

@@ -3,14 +3,13 @@
 
 import argparse
 import json
-import re
 import subprocess
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from phantoms import PROGRAM, Table, on_truth, scatter, simulate
+from harness import report_data, run, scratch_folder
+from phantoms import Table, on_truth, scatter, simulate
 
 LAWS = ["neo-hookean", "demiray", "veronda-westmann", "mooney-rivlin"]
 RAMP_AND_HOLD = [0.125, 0.25, 0.375, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 10.0]
@@ -58,8 +57,11 @@ def relaxing_tissues(seed: int, spacing: float) -> Table:
 
 def reconstruct(study: Path, out: Path, *options: str | Path) -> bool:
     """Whether it converged to a map."""
-    command = [PROGRAM, "reconstruct", study, "--out", out, *options]
-    return subprocess.run(list(map(str, command)), capture_output=True, check=False).returncode == 0
+    try:
+        run("reconstruct", study, "--out", out, *options)
+    except subprocess.CalledProcessError:
+        return False
+    return True
 
 
 def map_errors(folder: Path, out: Path) -> str:
@@ -129,8 +131,7 @@ def held_out_steps(seed: int, spacing: float, scratch: Path) -> None:
     force = np.load(folder / "press.npz")["force"]
     for step in (4, 9):
         reconstruct(study_of_steps(folder, "test", [step]), folder / "prediction", "--material", folder / "model")
-        page = (folder / "prediction" / "report.html").read_text(encoding="utf-8")
-        fit = json.loads(re.findall(r'type="application/json">(.*?)</script>', page, re.DOTALL)[0])["fits"][0]
+        fit = report_data(folder / "prediction")["fits"][0]
         lateral, axial = fit["residual"]
         noise = scene["noise"]
         misses = [
@@ -149,8 +150,8 @@ def main() -> None:
     parser.add_argument("--spacing", type=float, default=0.5, help="of the measurements, in mm")
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the studies and results")
     given = parser.parse_args()
-    with tempfile.TemporaryDirectory() as temporary:
-        scratch, seeds = given.keep or Path(temporary), range(given.seed, given.seed + given.draws)
+    with scratch_folder() as temporary:
+        scratch, seeds = given.keep or temporary, range(given.seed, given.seed + given.draws)
         parts: dict[str, Callable[[], None]] = {
             "draws": lambda: draws(four_tissues, seeds, given.spacing, scratch),
             "assumed": lambda: assumed_laws(given.seed, given.spacing, scratch),

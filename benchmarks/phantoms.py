@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import PROGRAM as PROGRAM
 from harness import run
 from numpy.typing import NDArray
 

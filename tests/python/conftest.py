@@ -15,6 +15,12 @@ def program():
 
 
 @pytest.fixture(scope="session")
+def sanitized(program):
+    """Whether the command has the sanitizers, which reserve terabytes and report crashes themselves."""
+    return (program.parent / "tests/fuzz/fuzzer").exists()
+
+
+@pytest.fixture(scope="session")
 def palpate(program):
     """Runs the command, checks its exit status and returns the finished process."""
 

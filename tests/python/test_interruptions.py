@@ -48,7 +48,6 @@ class Bench:
 
     def __init__(self, program, folder):
         self.program, self.folder, self.out = shutil.copy(program, folder), folder, folder / "out"
-        self.built = program.parent
         shutil.copytree(STORED, folder, dirs_exist_ok=True)
         np.savez(folder / "deformation.npz", deformation=np.tile(np.eye(3), (100, 1, 1)))
         np.savez(folder / "f.npz", rf=RF)
@@ -219,8 +218,8 @@ def test_a_kill_while_one_file_is_replaced(bench, name, calls):
     assert {name: data for name, data in contents(bench.out).items() if not name.startswith(".")} == bench.earlier
 
 
-def test_a_crash_in_hdf5_names_the_file(bench):
-    if (bench.built / "tests/fuzz/fuzzer").exists():
+def test_a_crash_in_hdf5_names_the_file(bench, sanitized):
+    if sanitized:
         pytest.skip("the sanitizers report a crash themselves")
     with h5py.File(bench.folder / "f.h5", "w") as file:
         file["rf"] = RF

@@ -137,7 +137,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_the_refusal_is_quick(program, tmp_path, name):
+def test_the_refusal_is_quick(program, sanitized, tmp_path, name):
     use, content, cause = CASES[name]
     if callable(content):
         content = content(tmp_path / name)
@@ -149,7 +149,7 @@ def test_the_refusal_is_quick(program, tmp_path, name):
         command = STUDY.format("study.toml")
 
     def cap():
-        if not (program.parent / "tests/fuzz/fuzzer").exists():  # The sanitizers reserve terabytes, and are slow.
+        if not sanitized:
             resource.setrlimit(resource.RLIMIT_DATA, (256 * MEBIBYTE,) * 2)
             resource.setrlimit(resource.RLIMIT_CPU, (5, 5))
 

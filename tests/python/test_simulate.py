@@ -64,7 +64,10 @@ def test_a_finely_meshed_block_follows_hooke_at_every_step(palpate, tmp_path):
     np.testing.assert_allclose(data["lateral"][2, 3, 0], -0.495 * 0.02 * (data["x"] - 5), atol=1e-6)
 
 
-def test_a_mesh_too_large_for_the_memory_is_refused_with_one_that_fits(program, tmp_path):
+def test_a_mesh_too_large_for_the_memory_is_refused_with_one_that_fits(program, tmp_path, sanitized):
+    if sanitized:
+        pytest.skip("the sanitizers cannot start under a cap on memory")
+
     def run(cell_size):
         scene = BLOCK.format(body=SLAB, width=30, poisson=0.3, material="youngs_modulus = 12.0", steps="travel = 0.1")
         (tmp_path / "scene.toml").write_text(scene.replace("cell_size = 2.0", f"cell_size = {cell_size}"))

@@ -96,7 +96,9 @@ def test_fit_and_stress_on_arrays(palpate, tmp_path):
     assert pp.export(law, to="febio", stress_unit="MPa", poisson=0.49).text.count("<material") == 1
 
 
-def test_reconstruct_gives_the_command_lines_numbers_from_files_and_arrays(palpate, phantom, maps, tmp_path):
+def test_reconstruct_gives_the_command_lines_numbers_from_files_and_arrays(palpate, phantom, maps, tmp_path, sanitized):
+    if sanitized:
+        pytest.skip("the sanitized command comes from another compiler than the package, and rounds differently")
     palpate("reconstruct", phantom / "study.toml", "--out", tmp_path)
     dataset = phantom.to_xarray("press")
     by_arrays = pp.reconstruct(study_of(dict(np.load(phantom / "press.npz"))))
